@@ -1,16 +1,9 @@
-"""The annual cycle as columns of a regression."""
+"""What is usual for the season."""
 
 import numpy as np
 
 from airtail.numerics import Array
-
-YEAR = 365.2425  # days
-
-
-def annual_waves(days: Array, harmonics: int) -> Array:
-    """The cosine and sine of each harmonic of the year, at these times in days."""
-    angle = 2 * np.pi * days / YEAR
-    return np.column_stack([wave(k * angle) for k in range(1, harmonics + 1) for wave in (np.cos, np.sin)])
+from airtail.numerics.harmonics import annual_waves
 
 
 def fitted(columns: Array, values: Array, rows: Array | slice = slice(None)) -> Array:

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import ndimage, special
 
-from airtail.levels.cycles import YEAR
 from airtail.numerics import Array
+from airtail.numerics.harmonics import YEAR
 
 QUANTILE = 0.95
 _BAND = 0.03  # of the readings on each side of the quantile, over which their density is measured

@@ -14,8 +14,8 @@ import numpy as np
 from scipy import linalg, special
 
 from airtail.levels.change import Change, from_mixture
-from airtail.levels.cycles import YEAR, annual_waves
 from airtail.numerics import Array
+from airtail.numerics.harmonics import YEAR, annual_waves
 
 _MOST_BLOCKS, _SHORTEST_BLOCK = 150, 7
 #: Each memory in days with its prior weight, and the slow noise's variance over that of a week's white noise.

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from airtail.errors import TooLittleData
-from airtail.levels.cycles import YEAR
 from airtail.numerics import Array
+from airtail.numerics.harmonics import YEAR
 from airtail.observations.averaging import CAPTURE
 from airtail.observations.runs import DAY
 

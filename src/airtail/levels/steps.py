@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from airtail.levels.cycles import YEAR
 from airtail.levels.posterior import SHORT, LevelModel
 from airtail.numerics import Array
+from airtail.numerics.harmonics import YEAR
 
 ODDS = 1.5  # a step is claimed where the record is this many times likelier with one than without
 MARGIN = 90  # days with readings that must lie between a step and an end of the record or another step

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
-from airtail.levels.cycles import YEAR, annual_waves, fitted
+from airtail.levels.cycles import fitted
 from airtail.numerics import Array
+from airtail.numerics.harmonics import YEAR, annual_waves
 from airtail.numerics.recursion import accumulate
 from airtail.observations.weather import wind_components
 

@@ -11,6 +11,7 @@ from airtail.limits.averages import Averages
 from airtail.limits.standard import Limit
 from airtail.limits.years import legal_year, lower_of_two_days, yearly_mean
 from airtail.numerics import Array
+from airtail.numerics.harmonics import YEAR
 
 DRAWS = 1000
 _NEARBY = 20  # days either side of its time of year that a stretch may come from
@@ -100,7 +101,7 @@ class FutureYears:
         limit = self.stock.limit
         if not limit.is_count:
             return self.concentration * share
-        return self.exceedances(share) * (365.25 / self._valid if limit.scaled_for_gaps else 1)
+        return self.exceedances(share) * (YEAR / self._valid if limit.scaled_for_gaps else 1)
 
     def exceedances(self, share: float = 1) -> Array:
         return self._exceedances_so_far + self._above(self.stock.values, self.stock.limit.threshold / share)

@@ -9,12 +9,12 @@ from scipy import special
 
 from airtail.errors import AirtailError, TooLittleData
 from airtail.numerics import Array
+from airtail.numerics.harmonics import annual_waves
 from airtail.numerics.optimise import maximise
 
 SEASONS = ("Dec-Feb", "Mar-May", "Jun-Aug", "Sep-Nov")
 MEAN_HARMONICS, SCALE_HARMONICS = 3, 2
 WEEKDAY_LEVEL = 0.01
-_YEAR = 365.2425
 _FEWEST_FOR_TREND = 650  # two years, less the usual gaps
 
 
@@ -170,9 +170,8 @@ def _weekday_means(y: Array, weekdays: Array) -> tuple[Array, Array]:
 
 
 def _waves(days: pd.DatetimeIndex, harmonics: int) -> Array:
-    angle = 2 * np.pi / _YEAR * days.to_numpy().astype("datetime64[D]").astype(float)
-    pairs = (wave(k * angle) for k in range(1, harmonics + 1) for wave in (np.cos, np.sin))
-    return np.array([np.ones(len(days)), *pairs])
+    numbers = days.to_numpy().astype("datetime64[D]").astype(float)
+    return np.vstack([np.ones(len(days)), annual_waves(numbers, harmonics).T])
 
 
 def _log_scale(sizes: Array, waves: Array) -> Array:

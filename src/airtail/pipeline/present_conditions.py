@@ -8,10 +8,10 @@ import pandas as pd
 
 from airtail.errors import TooLittleData
 from airtail.levels.change import UNKNOWN, Change
-from airtail.levels.cycles import YEAR
 from airtail.levels.history import History
 from airtail.levels.posterior import LevelModel, LevelPosterior
 from airtail.levels.record import daily_record
+from airtail.numerics.harmonics import YEAR
 from airtail.pipeline.level_wording import level_sentence
 
 #: How much years differ with no lasting change, which a few of them cannot show; and with their weather in.

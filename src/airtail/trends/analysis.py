@@ -7,9 +7,9 @@ import numpy as np
 
 from airtail.core.wording import dated, two_digits
 from airtail.errors import AirtailError
-from airtail.levels.cycles import YEAR
 from airtail.levels.extremes import QUANTILE
 from airtail.levels.record import SHORTEST_FOR_TREND
+from airtail.numerics.harmonics import YEAR
 from airtail.observations import Panel
 from airtail.options.signatures import takes
 from airtail.options.trends import TrendOptions

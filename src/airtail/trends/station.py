@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from airtail.levels.change import Change
-from airtail.levels.cycles import YEAR
 from airtail.levels.history import History
 from airtail.levels.record import DailyRecord, daily_record
 from airtail.numerics import Array
+from airtail.numerics.harmonics import YEAR
 from airtail.numerics.parallel import Workers
 from airtail.options.trends import TrendOptions
 from airtail.pipeline.level_wording import level_sentence
