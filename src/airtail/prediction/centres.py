@@ -9,7 +9,7 @@ from airtail.numerics import Array
 from airtail.prediction.ridge import RunningRidge
 from airtail.prediction.signals import Signals
 
-_SHARED_PENALTY, _LOCAL_PENALTY = 6.0, 18.0  # in spells of rows
+_SHARED_PENALTY, _LOCAL_PENALTY = 12.0, 18.0  # in spells of rows
 _COVARIATES_TO_DOUBLE = (
     2  # the penalties and the memory, since each brings several predictors and little news
 )

@@ -16,10 +16,10 @@ from airtail.prediction.shapes import BINS, LEVELS, band_shortfall, counts_of, s
 from airtail.prediction.signals import Signals
 
 _PENALTY = 10.0  # days of rows
-_SPREAD_HALF_LIFE, _SHAPE_HALF_LIFE = 30, 70  # spells
+_SPREAD_HALF_LIFE, _SHAPE_HALF_LIFE = 70, 200  # spells
 _LEAST_SPREAD, _FIRST_SPREAD, _WIDEST_ERROR = 0.3, 0.3, 6.0
 _POOLED_ERRORS = 30  # days of them
-_WIDENING = 0.3  # of the spread's logarithm at a fit, times the share of outcomes that the band fell short by
+_WIDENING = 0.5  # of the spread's logarithm at a fit, times the share of outcomes that the band fell short by
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from airtail.numerics import Array
+from airtail.numerics.harmonics import annual_waves
 
 AT, WITHIN, DAILY_MEAN, DAILY_MAX = "at", "within", "daily-mean", "daily-max"
 CAPTURE = 0.75
@@ -127,6 +128,12 @@ class PlaceSeries:
         """The share of the day that has passed at each step; for daily values, of the week."""
         hours, cycle = self.clock.astype("datetime64[h]").astype(int), 168 if self.pace.is_daily else 24
         return (hours % cycle / cycle).astype(np.float32)
+
+    @cached_property
+    def season(self) -> Array:
+        """At each step, from 1 at New Year to -1 at midyear. So autumn can be learnt from spring."""
+        days = self.clock[: self.values.shape[1]].astype("datetime64[h]").astype(int) / 24
+        return annual_waves(days, 1)[:, 0].astype(np.float32)
 
     def ahead(self, values: Array, rows: slice) -> Array:
         """For each of these steps, the values that follow it, along a new last axis."""

@@ -1,5 +1,6 @@
 """What the regressions see at each issue time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,7 @@ JUMP = 10  # mean changes from step to step
 _WILD = 5  # mean deviations
 _STUCK_SHARE = 0.25  # of a place's mean: lower values may sit at the detection limit
 _FURTHEST_COVARIATE = 4
+_TINY = 1e-9
 
 
 def history_steps(per_day: int) -> int:
@@ -140,11 +142,14 @@ class Signals:
     def _own(self) -> list[Array]:
         return self._course(self.anomaly)
 
+    @property
+    def _weights(self) -> list[Array]:
+        return [self.settings.likeness, self.settings.lead] if self.settings.neighbours.size else []
+
     @cached_property
     def _regional(self) -> list[Array]:
         """The mean anomaly of the neighbours that are most alike, and of those that lead."""
-        weights = (self.settings.likeness, self.settings.lead) if self.settings.neighbours.size else ()
-        return [self._around(self.anomaly, weight, self.anomaly) for weight in weights]
+        return [self._around(self.anomaly, weights, self.anomaly) for weights in self._weights]
 
     @cached_property
     def _covariates(self) -> list[tuple[Array, Array]]:
@@ -166,8 +171,10 @@ class Signals:
             now, step, swing, settled, lately = self._course(regional)
             plain += [step, settled, *(change(regional, spell * part // 4) for part in (1, 2, 3, 4))]
             by_time_of_day += [now, swing, lately]
-        for leading in self._regional[1:]:
-            plain += [np.minimum(leading - self.anomaly, 0), np.minimum(change(leading, 3), 0)]
+        # How long air lingers, and how much it takes after the neighbours', changes with the season.
+        gaps = (regional - self.anomaly for regional in self._regional)
+        plain += [self.series.season * part for part in (self.anomaly, self._own[-1], *gaps)]
+        plain += self._fronts()
         for own, around in self._covariates:
             now, step, swing, settled, lately = self._course(around)
             plain += [own, change(own, 3), step, settled, lately, change(lately, spell)]
@@ -203,6 +210,14 @@ class Signals:
             columns += [*gaps, *map(np.abs, gaps), disagreement]
             columns.append(self._around(unrest, self.settings.likeness, unrest))
         return columns + [own for own, _ in self._covariates]
+
+    def _fronts(self) -> Iterator[Array]:
+        """Clean air reaches one neighbour at a time, so falls are averaged apart from rises."""
+        for weights in self._weights:
+            cleaner = np.minimum(self.anomaly[self.settings.neighbours] - self.anomaly[:, None], 0)
+            yield np.vecmat(weights / np.maximum(weights.sum(1, keepdims=True), _TINY), cleaner)
+            for steps in (1, 3, 6, 12):
+                yield self._around(np.minimum(change(self.anomaly, steps), 0), weights, 0)
 
     def _course(self, anomaly: Array) -> list[Array]:
         """Now; the changes over one step and three; the last six against now; and the last spell."""
