@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -155,6 +157,34 @@ def test_a_threshold_converts_to_the_readings_unit(planted, long_table):
     ozone = airtail.read(long_table({"A": planted[:3000]}, "O3"), temperature=20)
     result = airtail.analyse_episodes(ozone, **QUICK | {"threshold": "70 ppb"})
     assert result.definition.threshold == pytest.approx(139.7, abs=0.05)
+
+
+def test_part_of_a_year_does_not_speak_for_a_whole_one(analyse, planted):
+    part = planted[:5000]
+    result = analyse(part, threshold=60, query="duration>=6")
+    rated = [sentence for sentence in result.findings if "times a year" in sentence or "once " in sentence]
+    assert len(rated) == 1 and "if a whole year were like the days observed" in rated[0]
+    assert "only part of a year observed," in said(result) and len(result.return_levels)
+    mixed = analyse({"A": planted, "B": part}, threshold=60)
+    assert "only part of a year observed at B" in said(mixed)
+    assert re.search(r"reached once in 10 years is [^.]* at A\. ", said(mixed))
+
+
+@pytest.mark.parametrize(
+    "name, arguments",
+    [(name, ()) for name in ("series", "ranks", "scores", "copula", "tails", "counts", "stations")]
+    + [(name, ("duration",)) for name in ("histogram", "return_levels", "qq")],
+)
+def test_every_plot_draws_marks_on_labelled_axes(result, name, arguments):
+    ax = Figure().add_subplot()
+    assert getattr(result, f"plot_{name}")(*arguments, ax=ax) is ax
+    assert ax.has_data() and (ax.get_xlabel() or ax.get_ylabel())
+
+
+def test_the_sweep_is_drawn_as_tabled(analyse, planted):
+    result = analyse(planted, sweep=[90, 120])
+    (line, *_) = result.plot_sweep(ax=Figure().add_subplot()).lines
+    assert line.get_xydata().tolist() == result.sweep[["threshold", "rate"]].to_numpy().tolist()
 
 
 def test_plots_use_the_axes_given(result):

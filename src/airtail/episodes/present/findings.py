@@ -162,7 +162,7 @@ def _headline_design(result: EpisodeTables) -> pd.Series | None:
     """That of the period nearest to ten years that the record can bear, or else of the shortest."""
     design = result.design[result.design.kind == "and"]
     distance = (design.years - 10).abs() + 1e3 * design.beyond_record * design.years
-    return design.loc[distance.idxmin()] if len(design) else None
+    return design.loc[distance.idxmin()] if len(design) and not Words(result).brief else None
 
 
 def _ten_year_levels(result: EpisodeTables) -> Iterator[str]:
@@ -203,7 +203,8 @@ def _design(result: EpisodeTables) -> Iterator[str]:
 
 
 def _levels_across_stations(result: EpisodeTables) -> Iterator[str]:
-    words, table = Words(result), result.stations.set_index("station")
+    words = Words(result)
+    table = result.stations.set_index("station").drop(words.brief)
     years = words.years(table.level_years.max(), 6)
     subjects = {"duration": f"{words.opening('the')} length reached once in {years}", "intensity": "The peak"}
     for name, subject in subjects.items():
@@ -227,7 +228,8 @@ def _quotes_far_periods(result: EpisodeTables) -> bool:
     if len(result.records) == 1:
         row = _headline_design(result)
         return row is not None and row.beyond_record
-    return any(model.is_far(result.stations.level_years.max()) for model in result.models.values())
+    quoted = result.models.keys() - Words(result).brief
+    return any(result.models[name].is_far(result.stations.level_years.max()) for name in quoted)
 
 
 def _dependence(result: EpisodeTables) -> Iterator[str]:
@@ -281,12 +283,20 @@ def _verdict(result: EpisodeTables) -> Iterator[str]:
             f"The model misses the record's own counts of episodes in {(~counts.agrees).sum()} of "
             f"{len(counts)} checks, so its return periods are to be taken with care."
         )
-    longest = max(model.years for model in result.models.values())
-    span = Words(result).years(longest)
-    if Words(result).conditions():
-        yield f"With {span} of record, longer return periods are extrapolated."
-    else:
-        yield f"Return periods are for the average of {span}, and longer ones are extrapolated."
+    words = Words(result)
+    span = words.years(max(model.years for model in result.models.values()))
+    if words.brief:
+        at = only_if(len(words.brief) < len(result.models), f" at {listing(words.brief)}")
+        yield (
+            f"With only part of a {words.year} observed{at}, return periods in the tables hold only if the "
+            "rest is like that part."
+        )
+    if len(words.brief) < len(result.models):
+        yield (
+            f"With {span} of record, longer return periods are extrapolated."
+            if words.conditions()
+            else f"Return periods are for the average of {span}, and longer ones are extrapolated."
+        )
     yield only_if(_quotes_far_periods(result), _FAR)
     if not any(observed.doubted_records(result)):
         yield _doubted_peak(result)

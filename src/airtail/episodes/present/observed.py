@@ -122,12 +122,13 @@ def _described(result: EpisodeTables, titles: list[str], row: pd.Series) -> Iter
     else:
         sizes, first, rest = ["duration", "intensity"], lasted, peaked
     yield f"{name} {first}{only_if('highest' in titles[1:], f', peaking at {peak}')}."
-    if row.station in result.models:
+    is_rated = row.station in result.models and (result.options.model or row.station not in words.brief)
+    if is_rated:
         how_often = words.how_often(row, f"years_{sizes[0]}")
         yield f"{words.opening('one', row.station)} {_AS_LARGE[sizes[0]]} comes {how_often}."
-    if row.station in result.models or len(titles) == 1:
+    if is_rated or len(titles) == 1:
         yield f"It {rest}."
-    if row.station in result.models:
+    if is_rated:
         second, total = (
             f"{_AS_LARGE[size]} comes {words.how_often(row, f'years_{size}', interval=False)}"
             for size in (sizes[1], "severity")

@@ -9,6 +9,7 @@ import numpy as np
 
 from airtail.core.wording import rounded, stated, two_digits, typeset
 from airtail.episodes.parts import AVERAGE
+from airtail.episodes.summaries import NEARLY_A_YEAR
 from airtail.episodes.tables import FREQUENT, EpisodeTables
 from airtail.errors import listing
 
@@ -42,10 +43,17 @@ class Words:
         months = self.result.definition.months
         return f" ({listing(month_name[month][:3] for month in dict.fromkeys(months))})"
 
+    @property
+    def brief(self) -> list[str]:
+        """The stations whose models have seen too little of a year to speak for a whole one."""
+        return [name for name, model in self.result.models.items() if model.years < NEARLY_A_YEAR]
+
     def conditions(self, *stations: str) -> str:
-        """Such as " under present conditions", if a model of these stations is not of the average."""
+        """Such as " under present conditions", unless these stations' models are of an average year."""
         models = self.result.models
         named = {models[name].conditions for name in stations or models if name in models} - {AVERAGE}
+        if models and set(stations or models) <= set(self.brief):
+            return f" if a whole {self.year} were like the days observed"
         if not named:
             return ""
         if "present" not in named:
