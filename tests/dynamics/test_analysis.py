@@ -340,6 +340,22 @@ def test_an_edited_model_is_refused(result, tmp_path, keys, value, message):
         DynamicsModel.load(path)
 
 
+@pytest.mark.parametrize(
+    "name, arguments",
+    [(name, ()) for name in ("tails", "distributions", "ranking", "periods", "reliability")]
+    + [("series", ("O3",)), ("forecast", ("PM10-O3",))],
+)
+def test_every_plot_draws_marks_on_labelled_axes(result, name, arguments):
+    ax = Figure().add_subplot()
+    assert getattr(result, f"plot_{name}")(*arguments, ax=ax) is ax
+    assert ax.has_data() and (ax.get_xlabel() or ax.get_ylabel())
+
+
+def test_a_change_that_does_not_count_is_not_called_constant(result):
+    slight = replace(result, pairs=result.pairs.assign(changing=False, p_adjusted=0.025))
+    assert "too slight to count (p = 0.025)" in slight.plot_path("PM10-O3").get_title("left")
+
+
 def test_plots_draw_what_the_tables_hold(result):
     ax = result.plot_path("PM10-O3", ax=Figure().add_subplot())
     np.testing.assert_array_equal(

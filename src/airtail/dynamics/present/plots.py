@@ -140,7 +140,8 @@ def path(result: DynamicsTables, pair: str | None, station: str | None, in_tails
     if result.refitted:
         verdict = _rows(result.pairs, station=station, pair=title).iloc[0]
         if verdict.tested_with.startswith("sjc") == in_tails:
-            title += ": changes" if verdict.changing else ": constant"
+            steady = "too slight to count" if verdict.p_adjusted <= result.options.level else "constant"
+            title += f": {'changes' if verdict.changing else steady}"
             title += only_if(not np.isnan(verdict.p_adjusted), f" (p = {verdict.p_adjusted:.3g})")
     drawn = np.concatenate([[constants["correlation"]], *(own[measure] for own, measure, _, _ in lines)])
     lowest, highest = np.nanmin(drawn), np.nanmax(drawn)

@@ -93,7 +93,7 @@ def _figures(result: LimitResult) -> Iterator[Figure]:
             grid = partial(plot, rows, by="year", names=sorted({row.year for row in rows}))
             yield Figure(name, caption, _panels(result.limits, grid, titles, ""), {"station": station}, 2)
     caption = (
-        "Each pollutant's hardest limit, a year at a time. Bars are red where it "
+        "Each pollutant's hardest limit, the one that needs the largest cut. Bars are red where it "
         "was breached, blue where it was met, and grey where there is too little data. Where the law "
         "averages several years, the colour is the verdict on their mean. A hatched bar rests on "
         f"under {stated(PART_YEAR)} of its year."
@@ -116,7 +116,7 @@ def _figures(result: LimitResult) -> Iterator[Figure]:
                 partial(plots.years, past[at], coming.get(at, ()), own, result.options.confidence)
                 for own, at in shown
             ],
-            {"station": station or "Each pollutant's worst station"},
+            {"station": station or "Each pollutant's hardest case"},
             columns=2,
         )
 
