@@ -177,5 +177,6 @@ def cities_until(table, pollutant, time="2020", **options):
     )
 
 
-for part in sys.argv[1:] or ("seasons", "beijing", "bth"):
-    {"seasons": seasons, "beijing": beijing, "bth": bth}[part]()
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("seasons", "beijing", "bth"):
+        {"seasons": seasons, "beijing": beijing, "bth": bth}[part]()
