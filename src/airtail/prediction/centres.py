@@ -1,5 +1,6 @@
 """The centre of a forecast: a first guess, plus a regression that all places share, plus the place's own."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from airtail.numerics import Array
 from airtail.prediction.ridge import RunningRidge
+from airtail.prediction.series import Cells, batches
 from airtail.prediction.signals import Signals
 
 _SHARED_PENALTY, _LOCAL_PENALTY = 12.0, 18.0  # in spells of rows
@@ -20,21 +22,19 @@ _HUBER = 1.3  # mean absolute errors
 
 
 class _Design(NamedTuple):
-    """Places by issue times by columns. The predictors are zero where no forecast is issued."""
+    """Some places by issue times by columns. The predictors are zero where no forecast is issued."""
 
+    places: slice
     shared: Array
     local: Array
     first_guess: Array
 
     @classmethod
-    def of(cls, signals: Signals, rows: slice) -> "_Design":
-        design = cls(signals.shared(rows), signals.local(rows), signals.first_guess(rows))
-        is_stale = signals.age[:, rows] > signals.series.pace.lateness
+    def of(cls, signals: Signals, cells: Cells) -> "_Design":
+        design = cls(cells.places, signals.shared(cells), signals.local(cells), signals.first_guess(cells))
+        is_stale = signals.age[cells] > signals.series.pace.lateness
         design.shared[is_stale], design.local[is_stale], design.first_guess[is_stale] = 0, 0, np.nan
         return design
-
-    def part(self, rows: slice) -> "_Design":
-        return _Design(*(columns[:, rows] for columns in self))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,54 +46,66 @@ class CentreLaw:
 
     def paths(self, signals: Signals, rows: slice) -> Array:
         """The centres of the forecasts issued at these steps: places by issue times by steps ahead."""
-        return self.applied(_Design.of(signals, rows))
+        designs = (_Design.of(signals, cells) for cells in signals.series.cells(rows))
+        return np.concatenate([own.first_guess + self.correction(own, _LOCAL_SHARE) for own in designs])
 
-    def applied(self, design: _Design, local_share: float = _LOCAL_SHARE) -> Array:
-        return design.first_guess + design.shared @ self.shared + local_share * (design.local @ self.local)
+    def correction(self, design: _Design, local_share: float) -> Array:
+        return design.shared @ self.shared + local_share * (design.local @ self.local[design.places])
 
 
 class CentreLearner:
     """Learns a `CentreLaw` as outcomes arrive."""
 
     def __init__(self, signals: Signals) -> None:
-        pace, places = signals.series.pace, len(signals.series.values)
-        self.signals, self.waiting = signals, _Design.of(signals, slice(0, 1)).part(slice(0))
+        self.signals, pace, places = signals, signals.series.pace, len(signals.series.values)
         # Errors far ahead overlap from one issue time to the next, so the same rows say less about them.
         stiffening = np.minimum(np.arange(pace.reach) / (_STIFF_FROM * pace.per_day), 1)
         caution = 1 + len(signals.series.covariates) / _COVARIATES_TO_DOUBLE
-        self.shared_sums, self.local_sums = (
+        self.shared_sums, *self.local_sums = (
             RunningRidge(spells * pace.spell * caution, pace.memory(_HALF_LIFE * caution), stiffening)
-            for spells in (_SHARED_PENALTY * places**0.5, _LOCAL_PENALTY)
+            for spells in (_SHARED_PENALTY * places**0.5, *(_LOCAL_PENALTY for _ in batches(places)))
         )
+        first = _Design.of(signals, Cells(slice(1), slice(0, 1)))
         self.law = CentreLaw(
-            np.zeros((self.waiting.shared.shape[-1], pace.reach), np.float32),
-            np.zeros((places, self.waiting.local.shape[-1], pace.reach), np.float32),
+            np.zeros((first.shared.shape[-1], pace.reach), np.float32),
+            np.zeros((places, first.local.shape[-1], pace.reach), np.float32),
         )
 
     def advance(self, known: slice, rows: slice) -> Array:
         """Learn from the `known` issue times, and then give the paths issued at `rows`."""
-        if count := known.stop - known.start:
-            ripe, self.waiting = self.waiting.part(slice(count)), self.waiting.part(slice(count, None))
-            self._learn(ripe, self.signals.series.ahead(self.signals.scaled, known))
-        design = _Design.of(self.signals, rows)
-        self.waiting = _Design(
-            *(np.concatenate(parts, 1) for parts in zip(self.waiting, design, strict=True))
-        )
-        return self.law.applied(design)
+        if known.stop > known.start:
+            self._learn(known)
+        return self.law.paths(self.signals, rows)
 
-    def _learn(self, design: _Design, outcomes: Array) -> None:
-        fitted = self.law.applied(design, 1)
-        responses = np.nan_to_num(fitted - design.first_guess) + _tamed(outcomes - fitted)
+    def _learn(self, known: slice) -> None:
+        series = self.signals.series
+        designs = [_Design.of(self.signals, cells) for cells in series.cells(known)]
+        corrections = [self.law.correction(own, 1) for own in designs]
+        outcomes = series.ahead(self.signals.scaled, known)
+        errors = [
+            outcomes[own.places] - own.first_guess - correction
+            for own, correction in zip(designs, corrections, strict=True)
+        ]
+        pairs = [
+            (own, correction + tamed)
+            for own, correction, tamed in zip(designs, corrections, _tamed(errors), strict=True)
+        ]
         # The shared part learns the whole response, so that it serves a place whose own part is young.
-        shared = self.shared_sums.updated(np.concatenate(design.shared), np.concatenate(responses))
-        self.law = CentreLaw(
-            shared, self.local_sums.updated(design.local, responses - design.shared @ shared)
-        )
+        shared = self.shared_sums.updated((_rows(own.shared), _rows(response)) for own, response in pairs)
+        local = [
+            sums.updated([(own.local, response - own.shared @ shared)])
+            for sums, (own, response) in zip(self.local_sums, pairs, strict=True)
+        ]
+        self.law = CentreLaw(shared, np.concatenate(local))
 
 
-def _tamed(errors: Array) -> Array:
+def _rows(columns: Array) -> Array:
+    return columns.reshape(-1, columns.shape[-1])
+
+
+def _tamed(errors: list[Array]) -> Iterator[Array]:
     """Errors as in a step of Huber's regression. A missing one is zero, so all horizons share their sums."""
-    is_missing = np.isnan(errors)
-    errors = np.where(is_missing, 0, errors)
-    limit = _HUBER * np.abs(errors).sum((0, 1)) / np.maximum(np.sum(~is_missing, (0, 1), np.float32), 1)
-    return np.clip(errors, -limit, limit)
+    count = sum(np.sum(~np.isnan(part), (0, 1), np.float32) for part in errors)
+    errors = [np.where(np.isnan(part), 0, part) for part in errors]
+    limit = _HUBER * sum(np.abs(part).sum((0, 1)) for part in errors) / np.maximum(count, 1)
+    return (np.clip(part, -limit, limit) for part in errors)

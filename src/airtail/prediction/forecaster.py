@@ -10,7 +10,7 @@ from airtail.prediction.centres import CentreLaw, CentreLearner
 from airtail.prediction.forecasts import Forecasts
 from airtail.prediction.misses import MissLaw, MissLearner
 from airtail.prediction.regional import Regional
-from airtail.prediction.series import PlaceSeries
+from airtail.prediction.series import Cells, PlaceSeries
 from airtail.prediction.settings import Settings
 from airtail.prediction.signals import Signals
 
@@ -74,7 +74,11 @@ def climatology(series: PlaceSeries, settings: Settings) -> Forecasts:
 def _baseline(signals: Signals, is_usual: bool) -> Forecasts:
     def paths(rows: slice) -> Array:
         now = signals.scaled[:, rows, None]
-        return signals.climate(rows) if is_usual else np.repeat(now, signals.series.pace.reach, -1)
+        return (
+            signals.climate(Cells(slice(None), rows))
+            if is_usual
+            else np.repeat(now, signals.series.pace.reach, -1)
+        )
 
     errors = MissLearner(signals, is_plain=True)
     for known, rows in signals.series.schedule():

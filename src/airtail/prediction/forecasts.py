@@ -30,9 +30,10 @@ class Forecasts:
         centre, spread = self.centre[:, rows], self.spread[:, rows]
         return replace(self, centre=centre, spread=spread, shapes=self.shapes[used], fit=fit)
 
-    def at(self, places: Array) -> Self:
-        scale = replace(self.scale, means=self.scale.means[places])
-        return replace(self, scale=scale, centre=self.centre[places], spread=self.spread[places])
+    def at(self, places: Array | slice) -> Self:
+        return replace(
+            self, scale=self.scale.at(places), centre=self.centre[places], spread=self.spread[places]
+        )
 
     def of(self, *targets: Target) -> Self:
         kept = [self.targets.index(target) for target in targets]

@@ -4,6 +4,7 @@ Both lag behind a change of season, so the spread is also widened or narrowed as
 held too few outcomes or too many.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from airtail.numerics import Array
 from airtail.prediction.forecasts import Forecasts
 from airtail.prediction.ridge import RunningRidge
-from airtail.prediction.series import AT, Pace, Target
+from airtail.prediction.series import AT, Cells, Pace, Target
 from airtail.prediction.shapes import BINS, LEVELS, band_shortfall, counts_of, shape_of
 from airtail.prediction.signals import Signals
 
@@ -37,13 +38,29 @@ class MissLaw:
         law = MissLaw(
             *(np.tensordot(blend, part, 1) for part in (self.coefficients, self.typical, self.shapes))
         )
-        centre, predictors = _centres(signals, paths, rows, pace.targets)
-        spread, fit = _by_place(law.spread(predictors), len(centre)), np.zeros(centre.shape[1], int)
+        parts = [
+            law.issued(signals, paths[cells.places], cells, pace.targets)
+            for cells in signals.series.cells(rows)
+        ]
+        centre, spread = np.concatenate(parts, axis=1)
+        fit = np.zeros(centre.shape[1], int)
         return Forecasts(pace.targets, signals.settings.scale, centre, spread, law.shapes[None], fit)
 
-    def spread(self, predictors: Array) -> Array:
-        """From predictors that are targets by rows by predictors."""
-        return np.maximum((predictors @ self.coefficients)[..., 0], _LEAST_SPREAD * self.typical[:, None])
+    def issued(
+        self,
+        signals: Signals,
+        paths: Array,
+        cells: Cells,
+        targets: tuple[Target, ...],
+        is_plain: bool = False,
+    ) -> tuple[Array, Array]:
+        """The centre and the spread of each target, from these cells' paths."""
+        series, scale = signals.series, signals.settings.scale.at(cells.places)
+        summaries = scale.forward(series.summarised(scale.back(paths), cells.rows))
+        centre = np.concatenate([paths, summaries], axis=-1)[..., series.pace.positions(targets)]
+        centre[~signals.is_fresh[cells]] = np.nan
+        spread = (_predictors(signals, centre, cells, targets, is_plain) @ self.coefficients)[..., 0]
+        return centre, np.maximum(spread.T.reshape(centre.shape), _LEAST_SPREAD * self.typical)
 
 
 class MissLearner:
@@ -54,55 +71,57 @@ class MissLearner:
 
     def __init__(self, signals: Signals, is_plain: bool = False) -> None:
         self.signals, self.is_plain, self.pace = signals, is_plain, signals.series.pace
-        (self.places, length), targets = signals.series.values.shape, len(self.pace.scored)
-        penalty = _PENALTY * self.pace.per_day * self.places**0.5
+        (places, length), targets = signals.series.values.shape, len(self.pace.scored)
+        penalty = _PENALTY * self.pace.per_day * places**0.5
         self.sums = RunningRidge(penalty, self.pace.memory(_SPREAD_HALF_LIFE))
         self.counts = np.zeros((targets, len(LEVELS), BINS))
         self.widening = np.zeros(targets)
         self.totals = np.outer([_FIRST_SPREAD, 1], np.ones(targets))
-        self.centre, self.spread = np.empty((2, self.places, length, targets), np.float32)
+        self.centre, self.spread = np.empty((2, places, length, targets), np.float32)
         self.fit, self.shapes = np.empty(length, int), list[Array]()
+        first = _predictors(
+            signals, self.centre[:1, :0], Cells(slice(1), slice(0, 0)), self.pace.scored, is_plain
+        )
+        coefficients = np.zeros((targets, first.shape[-1], 1), np.float32)
+        coefficients[:, 0] = _FIRST_SPREAD
+        self.law = MissLaw(coefficients, coefficients[:, 0, 0], shape_of(self.counts, 1))
 
     def advance(self, known: slice, rows: slice, paths: Array) -> None:
         """Learn from the `known` issue times, and then issue these paths at `rows`."""
-        centre, predictors = _centres(self.signals, paths, rows, self.pace.scored, self.is_plain)
-        if rows.start:
-            self._learn(known)
-        else:
-            coefficients = np.zeros((len(predictors), predictors.shape[-1], 1), np.float32)
-            coefficients[:, 0] = _FIRST_SPREAD
-            self.law = MissLaw(coefficients, coefficients[:, 0, 0], shape_of(self.counts, 1))
-            self.waiting = predictors[:, :0]
-        self.centre[:, rows], self.spread[:, rows] = (
-            centre,
-            _by_place(self.law.spread(predictors), self.places),
-        )
+        self._learn(known)
+        for cells in self.signals.series.cells(rows):
+            self.centre[cells], self.spread[cells] = self.law.issued(
+                self.signals, paths[cells.places], cells, self.pace.scored, self.is_plain
+            )
         self.fit[rows] = len(self.shapes)
         self.shapes.append(self.law.shapes)
-        self.waiting = np.concatenate([self.waiting, predictors], 1)
 
     def outlook(self) -> Forecasts:
         scale = self.signals.settings.scale
         return Forecasts(self.pace.scored, scale, self.centre, self.spread, np.array(self.shapes), self.fit)
 
     def _learn(self, known: slice) -> None:
-        predictors, self.waiting = np.split(self.waiting, [(known.stop - known.start) * self.places], axis=1)
-        outcomes = self.signals.settings.scale.forward(self.signals.series.outcomes[:, known])
-        centre = _by_target(self.centre[:, known])
-        errors = _by_target(outcomes) - centre
-        is_known = ~np.isnan(errors)
-        if not is_known.any():
+        series = self.signals.series
+        errors = self.signals.settings.scale.forward(series.outcomes[:, known]) - self.centre[:, known]
+        if not (count := np.sum(~np.isnan(errors), (0, 1))).any():
             return
-        sizes = np.where(is_known, np.abs(errors), 0)
-        self.totals = self.sums.memory * self.totals + [sizes.sum(1), is_known.sum(1)]
+        self.totals = self.sums.memory * self.totals + [np.nansum(np.abs(errors), (0, 1), float), count]
         typical = np.maximum(self.totals[0] / self.totals[1], 1e-3).astype(np.float32)
-        spread = _by_target(self.spread[:, known]) if self.counts.any() else typical[:, None]
-        weights = (is_known * np.sqrt(typical[:, None] / spread))[..., None]
-        sizes = np.minimum(sizes, _WIDEST_ERROR * spread)[..., None]
-        coefficients = self.sums.updated(predictors * weights, sizes * weights)
-        counts, memory = counts_of(errors / spread, centre), self.pace.memory(_SHAPE_HALF_LIFE)
-        if self.counts.any():
-            shortfall = band_shortfall(self.law.shapes, counts) / errors.shape[1]
+        counts, is_first = np.zeros_like(self.counts), not self.counts.any()
+
+        def counted_rows() -> Iterator[tuple[Array, Array]]:
+            for cells in series.cells(known):
+                own, centre = _by_target(errors[cells.places]), self.centre[cells]
+                spread = typical[:, None] if is_first else _by_target(self.spread[cells])
+                counts[:] += counts_of(own / spread, _by_target(centre))
+                weights = np.where(np.isnan(own), 0, np.sqrt(typical[:, None] / spread))[..., None]
+                predictors = _predictors(self.signals, centre, cells, self.pace.scored, self.is_plain)
+                predictors *= weights
+                yield predictors, np.fmin(np.abs(own), _WIDEST_ERROR * spread)[..., None] * weights
+
+        coefficients, memory = self.sums.updated(counted_rows()), self.pace.memory(_SHAPE_HALF_LIFE)
+        if not is_first:
+            shortfall = band_shortfall(self.law.shapes, counts) / errors[..., 0].size
             self.widening = memory * self.widening + _WIDENING * shortfall
         self.counts = memory * self.counts + counts
         factor = np.exp(self.widening, dtype=np.float32)
@@ -110,27 +129,22 @@ class MissLearner:
         self.law = MissLaw(factor[:, None, None] * coefficients, factor * typical, shapes)
 
 
-def _centres(
-    signals: Signals, paths: Array, rows: slice, targets: tuple[Target, ...], is_plain: bool = False
-) -> tuple[Array, Array]:
-    """The targets' centres, and the predictors of their spread."""
-    series, scale = signals.series, signals.settings.scale
-    summaries = scale.forward(series.summarised(scale.back(paths), rows))
-    centre = np.concatenate([paths, summaries], axis=-1)[..., series.pace.positions(targets)]
-    centre[~signals.is_fresh[:, rows]] = np.nan
+def _predictors(
+    signals: Signals, centre: Array, cells: Cells, targets: tuple[Target, ...], is_plain: bool
+) -> Array:
+    """Of the spread, as targets by rows by predictors."""
     if is_plain:
-        return centre, np.ones((len(targets), centre[..., 0].size, 1), np.float32)
-    conditions = _by_target(signals.conditions(rows))
-    level, move = (
-        np.nan_to_num(_by_target(part)) for part in (centre, centre - signals.believed[:, rows, None])
-    )
-    steps = np.array([target.steps for target in targets])[:, None]
-    angle = 2 * np.pi * series.phase[steps + np.arange(rows.start, rows.stop)]
-    waves = [wave(k * angle).repeat(len(centre), 1) for k in (1, 2) for wave in (np.sin, np.cos)]
-    own = [level, np.abs(move), level**2, *waves]
-    predictors = np.empty((len(targets), len(conditions) + len(own), conditions.shape[1]), np.float32)
-    predictors[:, : len(conditions)], predictors[:, len(conditions) :] = conditions, np.stack(own, 1)
-    return centre, predictors.mT
+        return np.ones((len(targets), centre[..., 0].size, 1), np.float32)
+    level, conditions = np.moveaxis(centre, -1, 0).copy(), signals.conditions(cells)
+    level[np.isnan(level)] = 0
+    steps = np.array([target.steps for target in targets])[:, None, None]
+    angle = 2 * np.pi * signals.series.phase[steps + np.arange(cells.rows.start, cells.rows.stop)]
+    waves = [wave(k * angle) for k in (1, 2) for wave in (np.sin, np.cos)]
+    columns = [*conditions, level, np.abs(level - signals.believed[cells]), level**2, *waves]
+    predictors = np.empty((len(targets), len(columns), *level.shape[1:]), np.float32)
+    for position, column in enumerate(columns):
+        predictors[:, position] = column
+    return predictors.reshape(len(targets), len(columns), -1).mT
 
 
 def _blend(pace: Pace) -> Array:
@@ -143,9 +157,5 @@ def _blend(pace: Pace) -> Array:
 
 
 def _by_target(values: Array) -> Array:
-    """Places by times by targets, as targets by rows. The rows of one time lie together."""
-    return values.T.reshape(values.shape[-1], -1)
-
-
-def _by_place(values: Array, places: int) -> Array:
-    return values.reshape(len(values), -1, places).T
+    """Places by times by targets, as targets by rows."""
+    return values.reshape(-1, values.shape[-1]).T.copy()

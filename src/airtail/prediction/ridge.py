@@ -1,5 +1,6 @@
 """Ridge regression from running sums, so that a refit costs only the new rows and one solve."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,10 +25,13 @@ class RunningRidge:
     gram: Array | float = 0.0
     moments: Array | float = 0.0
 
-    def updated(self, predictors: Array, responses: Array) -> Array:
-        """The coefficients, once these rows are added."""
-        self.gram = gram = self.memory * self.gram + (predictors.mT @ predictors).astype(float)
-        self.moments = self.memory * self.moments + (predictors.mT @ responses).astype(float)
+    def updated(self, parts: Iterable[tuple[Array, Array]]) -> Array:
+        """The coefficients, once these predictors and responses are added."""
+        self.gram, self.moments = self.memory * self.gram, self.memory * self.moments
+        for predictors, responses in parts:
+            self.gram += (predictors.mT @ predictors).astype(float)
+            self.moments += (predictors.mT @ responses).astype(float)
+        gram = np.asarray(self.gram)
         rows = np.maximum(gram[..., :1, 0], 1)
         variances = np.diagonal(gram, axis1=-2, axis2=-1) / rows - (gram[..., 0, :] / rows) ** 2
         penalties = self.penalty * np.maximum(variances, _LEAST_VARIANCE)

@@ -8,7 +8,7 @@ from scipy.special import stdtr, stdtrit
 
 from airtail.numerics import Array
 from airtail.prediction.forecasts import Forecasts
-from airtail.prediction.series import Pace
+from airtail.prediction.series import Pace, batches
 from airtail.prediction.shapes import DECILES
 from airtail.prediction.trailing import lagged, trailing_sum
 
@@ -29,6 +29,13 @@ class ScoreSums:
     @classmethod
     def of(cls, outlook: Forecasts, outcomes: Array, levels: Array, pace: Pace) -> Self:
         """`loss` is the quantile loss over the deciles, and `inside` counts outcomes in the 10-90% band."""
+        parts = (
+            cls._of_few(outlook.at(few), outcomes[few], levels[few], pace) for few in batches(len(levels))
+        )
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @staticmethod
+    def _of_few(outlook: Forecasts, outcomes: Array, levels: Array, pace: Pace) -> tuple[Array, ...]:
         sums, chances, shares = [], [], DECILES.astype(np.float32)
         for start in range(0, outcomes.shape[1], pace.block):
             rows = slice(start, start + pace.block)
@@ -40,8 +47,7 @@ class ScoreSums:
             chances.append(np.where(is_scored, issued.chances(levels), np.nan))
             brier = (chances[-1] - (observed > levels[:, None, None])) ** 2
             sums.append([np.nansum(part, 1, float) for part in (is_scored, loss, is_inside, brier)])
-        count, loss, inside, brier = np.stack(sums, axis=2)
-        return cls(count, loss, inside, brier, np.concatenate(chances, 1))
+        return *np.stack(sums, axis=2), np.concatenate(chances, 1)
 
 
 class Skill(NamedTuple):

@@ -13,7 +13,20 @@ from airtail.numerics.harmonics import annual_waves
 
 AT, WITHIN, DAILY_MEAN, DAILY_MAX = "at", "within", "daily-mean", "daily-max"
 CAPTURE = 0.75
+_BATCH = 48
 _SCORED_HOURS, _WINDOW_HOURS, _DAYS_AHEAD = (1, 2, 3, 6, 12, 24, 48), (3, 6, 12, 24, 48), 3
+
+
+class Cells(NamedTuple):
+    """An index into arrays of places by steps."""
+
+    places: slice
+    rows: slice
+
+
+def batches(count: int) -> list[slice]:
+    """A few places at a time. All of a large network's predictors at once would fit in no cache."""
+    return [slice(first, first + _BATCH) for first in range(0, count, _BATCH)]
 
 
 class Target(NamedTuple):
@@ -134,6 +147,9 @@ class PlaceSeries:
         """At each step, from 1 at New Year to -1 at midyear. So autumn can be learnt from spring."""
         days = self.clock[: self.values.shape[1]].astype("datetime64[h]").astype(int) / 24
         return annual_waves(days, 1)[:, 0].astype(np.float32)
+
+    def cells(self, rows: slice) -> list[Cells]:
+        return [Cells(places, rows) for places in batches(len(self.values))]
 
     def ahead(self, values: Array, rows: slice) -> Array:
         """For each of these steps, the values that follow it, along a new last axis."""

@@ -36,6 +36,9 @@ class PowerScale:
         ratios = np.maximum(self.power * scaled + 1, 0) ** (1 / self.power)
         return np.maximum(ratios - _OFFSET, 0) * self._means_for(scaled)
 
+    def at(self, places: Array | slice) -> Self:
+        return replace(self, means=self.means[places])
+
     def _means_for(self, values: Array) -> Array:
         return self.means.reshape(-1, *[1] * (values.ndim - 1))
 

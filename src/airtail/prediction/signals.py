@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from airtail.numerics import Array
-from airtail.prediction.series import PlaceSeries
+from airtail.prediction.series import Cells, PlaceSeries
 from airtail.prediction.settings import USUAL_DAYS, Settings, anomalies_of
 from airtail.prediction.trailing import change, faded, lagged, steps_since, trailing_mean, usual_level
 
@@ -74,46 +74,40 @@ class Signals:
         """Each place's anomaly and its recent changes: places by steps by predictors."""
         return np.stack([*self._own, change(self.anomaly, 6), change(self.anomaly, 12)], axis=-1)
 
-    def climate(self, rows: slice) -> Array:
+    def climate(self, cells: Cells) -> Array:
         """The usual level at each step ahead of these."""
         pace = self.series.pace
-        return self._earlier(self.usual, rows, -np.arange(1, pace.reach + 1) % pace.per_day)
+        return _earlier(self.usual, cells, -np.arange(1, pace.reach + 1) % pace.per_day)
 
-    def first_guess(self, rows: slice) -> Array:
+    def first_guess(self, cells: Cells) -> Array:
         """The usual level plus today's anomaly, fading. The regressions learn what to add to it."""
         pace = self.series.pace
         fading = np.exp(-np.arange(1, pace.reach + 1, dtype=np.float32) / pace.per_day)
-        return self.climate(rows) + self.anomaly[:, rows, None] * fading
+        return self.climate(cells) + self.anomaly[cells][..., None] * fading
 
-    def shared(self, rows: slice) -> Array:
+    def shared(self, cells: Cells) -> Array:
         """The predictors whose coefficients all places share: places by steps by predictors."""
-        pace, waves = self.series.pace, self._waves(rows)
-        plain, by_time_of_day = (_stacked(columns, rows) for columns in self._shared_columns)
+        pace, waves = self.series.pace, self._waves(cells)
+        plain, by_time_of_day = (_stacked(columns, cells) for columns in self._shared_columns)
         lags = np.arange(2, pace.spell + 1)
-        parts = [
-            waves,
-            plain,
-            by_time_of_day,
-            self._earlier(self.anomaly, rows, lags) - by_time_of_day[..., :1],
-        ]
+        parts = [waves, plain, by_time_of_day, _earlier(self.anomaly, cells, lags) - by_time_of_day[..., :1]]
         if not pace.is_daily:
             thirds = np.arange(0, pace.per_day, pace.steps(3))
-            parts.append(self._earlier(self.usual, rows, thirds) - self._level[:, rows, None])
+            parts.append(_earlier(self.usual, cells, thirds) - self._level[cells][..., None])
             parts += [by_time_of_day * waves[..., wave, None] for wave in range(1, 5)]
         return np.concatenate(parts, axis=-1)
 
-    def local(self, rows: slice) -> Array:
+    def local(self, cells: Cells) -> Array:
         """The predictors that have their own coefficients at each place."""
-        waves, (now, _, swing, _, lately) = self._waves(rows), self._own
-        offered = _stacked([now, swing, lately], rows)
-        if not self.series.pace.is_daily:
-            offered = np.concatenate([offered, offered[..., :1] * waves[..., 1:3]], axis=-1)
-        parts = [waves[..., :5], offered, *(offered[places] for places in self.settings.neighbours.T)]
-        return np.concatenate([*parts, *(column[:, rows, None] for column in self._local_columns)], axis=-1)
+        parts = [self._waves(cells)[..., :5], self._offered[cells]]
+        parts += [self._offered[places, cells.rows] for places in self.settings.neighbours[cells.places].T]
+        return np.concatenate(
+            [*parts, *(column[cells][..., None] for column in self._local_columns)], axis=-1
+        )
 
-    def conditions(self, rows: slice) -> Array:
+    def conditions(self, cells: Cells) -> list[Array]:
         """The predictors of how large the errors will be."""
-        return _stacked(self._condition_columns, rows)
+        return [column[cells] for column in self._condition_columns]
 
     @cached_property
     def _bounded(self) -> Array:
@@ -184,6 +178,14 @@ class Signals:
         return plain, by_time_of_day
 
     @cached_property
+    def _offered(self) -> Array:
+        """What each place gives to its own regression and to its neighbours'."""
+        now, _, swing, _, lately = self._own
+        angle = 2 * np.pi * self.series.phase[: now.shape[1]]
+        by_time_of_day = [] if self.series.pace.is_daily else [now * np.sin(angle), now * np.cos(angle)]
+        return np.stack([now, swing, lately, *by_time_of_day], axis=-1)
+
+    @cached_property
     def _local_columns(self) -> list[Array]:
         """Those of the shared predictors whose effect differs most from place to place."""
         columns = [own for own, _ in self._covariates]
@@ -233,16 +235,17 @@ class Signals:
             total += weight * is_known[places]
         return np.where(total > 0, sums / np.where(total > 0, total, 1), default)
 
-    def _waves(self, rows: slice) -> Array:
+    def _waves(self, cells: Cells) -> Array:
         """A constant and three harmonics of the day."""
-        angle = 2 * np.pi * self.series.phase[rows]
+        angle = 2 * np.pi * self.series.phase[cells.rows]
         waves = [np.ones_like(angle), *(wave(k * angle) for k in (1, 2, 3) for wave in (np.sin, np.cos))]
-        return np.broadcast_to(np.transpose(waves), (len(self.series.values), len(angle), len(waves)))
-
-    @staticmethod
-    def _earlier(values: Array, rows: slice, lags: Array) -> Array:
-        return values.take(np.maximum(np.arange(rows.start, rows.stop)[:, None] - lags, 0), axis=1)
+        return np.broadcast_to(np.transpose(waves), (*self.anomaly[cells].shape, len(waves)))
 
 
-def _stacked(columns: list[Array], rows: slice) -> Array:
-    return np.stack([column[:, rows] for column in columns], axis=-1)
+def _earlier(values: Array, cells: Cells, lags: Array) -> Array:
+    steps = np.arange(cells.rows.start, cells.rows.stop)
+    return values[cells.places].take(np.maximum(steps[:, None] - lags, 0), axis=1)
+
+
+def _stacked(columns: list[Array], cells: Cells) -> Array:
+    return np.stack([column[cells] for column in columns], axis=-1)

@@ -88,7 +88,9 @@ class _Correction:
         """The share of the squared errors that the source has removed, for each place and target."""
         is_known, errors = ~np.isnan(errors).all(-1, keepdims=True), np.nan_to_num(errors)
         designs = [design * is_known for design in self._designs(own, source)]
-        self.fits = [sums.updated(design, errors) for sums, design in zip(self.sums, designs, strict=True)]
+        self.fits = [
+            sums.updated([(design, errors)]) for sums, design in zip(self.sums, designs, strict=True)
+        ]
         left = [
             np.square(errors - design @ fit).sum(1) for design, fit in zip(designs, self.fits, strict=True)
         ]
