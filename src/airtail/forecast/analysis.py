@@ -13,12 +13,13 @@ import pandas as pd
 from airtail.aqi.standard import load_standard
 from airtail.core.wording import counted, dated, two_digits
 from airtail.errors import AirtailError, TooLittleData, unknown
-from airtail.forecast.backtest import Backtest
+from airtail.forecast.backtest import BASELINES, Backtest, Scored
 from airtail.forecast.inputs import Inputs, gather_covariates
 from airtail.forecast.issuing import Issue
 from airtail.forecast.model import ForecastModel, threshold_in
 from airtail.forecast.result import ForecastResult
 from airtail.forecast.saved import SCORES, Subject
+from airtail.forecast.tables import CLIMATOLOGY, FORECAST, OWN_PAST, PERSISTENCE
 from airtail.numerics.parallel import Workers
 from airtail.observations import Panel
 from airtail.observations.labels import same_pollutant
@@ -28,11 +29,11 @@ from airtail.options.signatures import takes
 from airtail.pipeline.region import REGION
 from airtail.pipeline.selection import Data, as_observations, select
 from airtail.pipeline.suggestion import FirstLook
-from airtail.prediction.forecaster import roll
+from airtail.prediction.forecaster import Rolled, roll
 from airtail.prediction.regional import Regional
 from airtail.prediction.series import PlaceSeries
 from airtail.prediction.settings import choose_settings
-from airtail.prediction.signals import history_steps
+from airtail.prediction.signals import Signals, history_steps
 
 _FEWEST_SPELLS = 10
 _DRAWN_SPELLS = 3
@@ -88,27 +89,38 @@ def analyse_forecast(observations: Data, options: ForecastOptions) -> ForecastRe
     else:
         threshold = standard.unhealthy if standard else _high_level(earlier)
 
-    settings, region = choose_settings(earlier), _region(earlier, options)
-    past = Backtest(series, settings, split, threshold, options.confidence)
-    (rolled, tally), (baselines, sources) = _side_by_side(
-        options,
-        "Forecasting",
-        lambda: (own := roll(series, settings, region), past.tally(own.outlook)),
-        lambda: (past.baselines(), past.sources(inputs.places)),
-    )
+    signals, region = Signals(series, choose_settings(earlier)), _region(earlier, options)
+    past = Backtest(signals, split, threshold, options.confidence)
+    # The forecast is from what a saved model keeps, so that the two agree.
     recent = inputs.last(history_steps(series.pace.per_day))
+    at_hand = signals if recent.times.equals(inputs.times) else None
     cap = standard.cap if standard and np.isfinite(standard.cap) else None
-    scored, issued = _side_by_side(
-        options,
-        "Scoring",
-        lambda: past.scores(tally, baselines, inputs.places),
-        lambda: Issue.of(rolled.forecaster, recent, threshold, cap).tables(),
+
+    def forecast() -> tuple[Rolled, Scored, dict[str, pd.DataFrame]]:
+        rolled = roll(signals, region)
+        return (
+            rolled,
+            past.scored(rolled.outlook),
+            Issue.of(rolled.forecaster, recent, threshold, cap, at_hand).tables(),
+        )
+
+    # Places share one model, so the work is shared out by part, on this machine. The own past comes last:
+    # in Python 3.11, it would wait while the forecaster works out the same cached properties.
+    parts: list[Callable[[], Any]] = [
+        forecast,
+        lambda: {name: past.baseline(name) for name in (PERSISTENCE, CLIMATOLOGY)},
+        lambda: (past.baseline(OWN_PAST), past.sources(inputs.places)),
+    ]
+    (rolled, ours, issued), plain, (alone, sources) = Workers(options.jobs).map(
+        call, parts, "Forecasting", threads=True
     )
-    tables = scored | sources | issued
+    tables = past.scores({FORECAST: ours, OWN_PAST: alone, **plain}, inputs.places) | sources | issued
     if region and rolled.regional:
-        whole = replace(past, series=region.series(series), settings=region.settings)
-        scores = whole.scores(whole.tally(rolled.regional), whole.baselines(), pd.Index([REGION]))
-        tables["region_scores"] = scores["scores"]
+        whole = replace(past, signals=Signals(region.series(series), region.settings))
+        models = {FORECAST: whole.scored(rolled.regional)} | {
+            name: whole.baseline(name) for name in BASELINES
+        }
+        tables["region_scores"] = whole.scores(models, pd.Index([REGION]))["scores"]
 
     subject = Subject(
         pollutant=panel.pollutant,
@@ -126,8 +138,8 @@ def analyse_forecast(observations: Data, options: ForecastOptions) -> ForecastRe
     model = ForecastModel(
         subject, rolled.forecaster, recent, {name: tables[name] for name in SCORES if name in tables}
     )
-    # A copy of the backtest leaves the baselines that it holds behind.
-    table = partial(replace(past).table, rolled.outlook, inputs, subject.cap)
+    # Copies leave behind the predictors and baselines that these have cached.
+    table = partial(replace(past, signals=replace(signals)).table, rolled.outlook, inputs, subject.cap)
     return _result(options, model, panel, threshold, tables, (), make_backtest=table)
 
 
@@ -142,11 +154,6 @@ def reading(given: Mapping[str, Any]) -> dict[str, Any]:
     if options.model and not options.pollutant:
         return {"all_pollutants": True, "pollutant": ForecastModel.load(options.model).subject.named}
     return {"all_pollutants": True}
-
-
-def _side_by_side(options: ForecastOptions, label: str, *parts: Callable[[], Any]) -> list[Any]:
-    """Places share one model, so the work is shared out by part, on this machine."""
-    return Workers(options.jobs).map(call, parts, label, threads=True)
 
 
 def _from_model(observations: Data, options: ForecastOptions, model: ForecastModel) -> ForecastResult:

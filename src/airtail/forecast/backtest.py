@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,23 +16,32 @@ from airtail.prediction import forecaster
 from airtail.prediction.forecasts import Forecasts
 from airtail.prediction.scores import Onsets, ScoreSums, share, skill
 from airtail.prediction.series import AT, WITHIN, PlaceSeries
-from airtail.prediction.settings import Settings
 from airtail.prediction.signals import Signals
 from airtail.prediction.sources import confirmed, trials
 
+BASELINES = (OWN_PAST, PERSISTENCE, CLIMATOLOGY)
 CUTOFFS = (0.25, 0.5)
 _BINS = np.array([0, 0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 1])
+
+
+class Scored(NamedTuple):
+    sums: ScoreSums
+    reliability: pd.DataFrame
+    onsets: pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False)
 class Backtest:
     """Scores the forecasts issued from the step `split`. An outlook holds those of the whole record."""
 
-    series: PlaceSeries
-    settings: Settings
+    signals: Signals
     split: int
     threshold: float
     confidence: float
+
+    @property
+    def series(self) -> PlaceSeries:
+        return self.signals.series
 
     def table(self, outlook: Forecasts, inputs: Inputs, cap: float | None) -> pd.DataFrame:
         """A row for each place, issue time and scored horizon."""
@@ -54,28 +64,28 @@ class Backtest:
             }
         )
 
-    def tally(self, outlook: Forecasts) -> ScoreSums:
+    def scored(self, outlook: Forecasts) -> Scored:
         outcomes = self.series.outcomes[:, self._later]
-        return ScoreSums.of(outlook.during(self._later), outcomes, self._levels, self.series.pace)
+        sums = ScoreSums.of(outlook.during(self._later), outcomes, self._levels, self.series.pace)
+        return Scored(
+            sums, pd.concat(self._reliability(sums.chances)), pd.DataFrame(self._onsets(sums.chances))
+        )
 
-    def baselines(self) -> dict[str, ScoreSums]:
-        return {
-            OWN_PAST: self.tally(self._own_past),
-            PERSISTENCE: self.tally(forecaster.persistence(self.series, self.settings)),
-            CLIMATOLOGY: self.tally(forecaster.climatology(self.series, self.settings)),
-        }
+    def baseline(self, name: str) -> Scored:
+        if name == OWN_PAST:
+            return self.scored(self._own_past)
+        return self.scored(forecaster.plain(self.signals, is_usual=name == CLIMATOLOGY))
 
-    def scores(
-        self, ours: ScoreSums, baselines: Mapping[str, ScoreSums], places: pd.Index
-    ) -> dict[str, pd.DataFrame]:
+    def scores(self, models: Mapping[str, Scored], places: pd.Index) -> dict[str, pd.DataFrame]:
         """The tables `scores`, `place_scores`, `reliability` and `onsets`."""
         parts = defaultdict(list)
-        for model, tally in {FORECAST: ours, **baselines}.items():
+        for model in (FORECAST, *BASELINES):
+            sums, reliability, onsets = models[model]
             for name, table in (
-                ("scores", self._overall(tally, ours)),
-                ("place_scores", self._by_place(tally, places)),
-                ("reliability", pd.concat(self._reliability(tally.chances))),
-                ("onsets", pd.DataFrame(self._onsets(tally.chances))),
+                ("scores", self._overall(sums, models[FORECAST].sums)),
+                ("place_scores", self._by_place(sums, places)),
+                ("reliability", reliability),
+                ("onsets", onsets),
             ):
                 table.insert(table.columns.get_loc("forecasts"), "model", model)
                 parts[name].append(table[table.forecasts > 0])
@@ -88,7 +98,7 @@ class Backtest:
     def sources(self, places: pd.Index) -> dict[str, pd.DataFrame]:
         """The table `sources`, if there are any."""
         pace, parts = self.series.pace, []
-        for trial in trials(Signals(self.series, self.settings), self._own_past, self.split, AT):
+        for trial in trials(self.signals, self._own_past, self.split, AT):
             outcomes = self.series.outcomes[trial.places, self._later, pace.scored.index(trial.target), None]
             helped, alone = (
                 ScoreSums.of(outlook.during(self._later), outcomes, self._levels[trial.places], pace).loss[
@@ -116,7 +126,7 @@ class Backtest:
 
     @cached_property
     def _own_past(self) -> Forecasts:
-        return forecaster.own_past(self.series, self.settings)
+        return forecaster.roll(self.signals.alone).outlook
 
     def _overall(self, tally: ScoreSums, ours: ScoreSums) -> pd.DataFrame:
         pace = self.series.pace
@@ -142,15 +152,13 @@ class Backtest:
     def _reliability(self, chances: Array) -> Iterator[pd.DataFrame]:
         kinds, bins = np.array([target.kind for target in self.series.pace.scored]), len(_BINS) - 1
         for k, kind in enumerate(dict.fromkeys(kinds.tolist())):
-            own = chances[..., kinds == kind]
+            own, outcomes = (
+                part[..., kinds == kind] for part in (chances, self.series.outcomes[:, self._later])
+            )
             is_scored = ~np.isnan(own)
-            passed = self.series.outcomes[:, self._later][..., kinds == kind][is_scored] > np.float32(
-                self.threshold
-            )
-            which = np.searchsorted(_BINS[1:-1].astype(np.float32), own[is_scored], side="right")
-            count, said, seen = (
-                np.bincount(which, weights, bins) for weights in (None, own[is_scored], passed)
-            )
+            own, passed = own[is_scored], outcomes[is_scored] > np.float32(self.threshold)
+            which = np.searchsorted(_BINS[1:-1].astype(np.float32), own, side="right")
+            count, said, seen = (np.bincount(which, weights, bins) for weights in (None, own, passed))
             columns = {"target": kind, "chance_from": _BINS[:-1], "chance_to": _BINS[1:], "forecasts": count}
             means = {"chance": share(said, count), "observed": share(seen, count)}
             yield pd.DataFrame(columns | means, k * bins + np.arange(bins))

@@ -32,8 +32,16 @@ class Issue:
     regional: Forecasts | None
 
     @classmethod
-    def of(cls, forecaster: PlaceForecaster, inputs: Inputs, threshold: float, cap: float | None) -> Self:
-        signals, length = Signals(inputs.series(), forecaster.settings), len(inputs.times)
+    def of(
+        cls,
+        forecaster: PlaceForecaster,
+        inputs: Inputs,
+        threshold: float,
+        cap: float | None,
+        signals: Signals | None = None,
+    ) -> Self:
+        """Give the `signals` of these inputs if they are at hand."""
+        signals, length = signals or Signals(inputs.series(), forecaster.settings), len(inputs.times)
         age = signals.age[:, -1]
         places = np.flatnonzero(age <= signals.series.pace.lateness)
         issued = length - 1 - age[places].astype(int)

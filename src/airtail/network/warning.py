@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from airtail.numerics import Array
-from airtail.prediction.forecaster import own_past
+from airtail.prediction.forecaster import roll
 from airtail.prediction.scores import Onsets, by_block, share, skill
 from airtail.prediction.series import WITHIN, PlaceSeries
 from airtail.prediction.settings import choose_settings
@@ -48,9 +48,10 @@ def warn_cities(cities: Cities, is_allowed: Array, confidence: float) -> pd.Data
     )[~np.isnan(cities.series.values).all(1)]
     if not has_enough.any():
         return table
-    settings = choose_settings(cities.series.before(cities.split), is_allowed)
-    signals, alone = Signals(cities.series, settings), own_past(cities.series, settings)
-    found = trials(signals, alone, cities.split, WITHIN, is_allowed & has_enough[:, None])
+    signals = Signals(cities.series, choose_settings(cities.series.before(cities.split), is_allowed))
+    found = trials(
+        signals, roll(signals.alone).outlook, cities.split, WITHIN, is_allowed & has_enough[:, None]
+    )
     if not (parts := [_scored(cities, trial, confidence) for trial in found]):
         return table
     scored = pd.concat(parts)

@@ -10,7 +10,7 @@ from airtail.prediction.centres import CentreLaw, CentreLearner
 from airtail.prediction.forecasts import Forecasts
 from airtail.prediction.misses import MissLaw, MissLearner
 from airtail.prediction.regional import Regional
-from airtail.prediction.series import Cells, PlaceSeries
+from airtail.prediction.series import Cells
 from airtail.prediction.settings import Settings
 from airtail.prediction.signals import Signals
 
@@ -40,9 +40,9 @@ class Rolled(NamedTuple):
     regional: Forecasts | None
 
 
-def roll(series: PlaceSeries, settings: Settings, region: Regional | None = None) -> Rolled:
+def roll(signals: Signals, region: Regional | None = None) -> Rolled:
     """Go through the record, refitting every few days on the issue times whose outcomes are known by then."""
-    signals = Signals(series, settings)
+    series, settings = signals.series, signals.settings
     centres, errors = CentreLearner(signals), MissLearner(signals)
     regional = MissLearner(Signals(region.series(series), region.settings)) if region else None
     for known, rows in series.schedule():
@@ -56,22 +56,9 @@ def roll(series: PlaceSeries, settings: Settings, region: Regional | None = None
     return Rolled(forecaster, errors.outlook(), regional.outlook() if regional else None)
 
 
-def own_past(series: PlaceSeries, settings: Settings) -> Forecasts:
-    """The same forecaster, with no other place and no covariate to look at."""
-    return roll(series.without_covariates(), settings.alone()).outlook
+def plain(signals: Signals, is_usual: bool) -> Forecasts:
+    """The usual level at that time of day, or else the last reading, with its own past errors."""
 
-
-def persistence(series: PlaceSeries, settings: Settings) -> Forecasts:
-    """The last reading, with the distribution of its own past errors."""
-    return _baseline(Signals(series, settings), is_usual=False)
-
-
-def climatology(series: PlaceSeries, settings: Settings) -> Forecasts:
-    """The usual level at that time of day, with the distribution of its own past errors."""
-    return _baseline(Signals(series, settings), is_usual=True)
-
-
-def _baseline(signals: Signals, is_usual: bool) -> Forecasts:
     def paths(rows: slice) -> Array:
         now = signals.scaled[:, rows, None]
         return (

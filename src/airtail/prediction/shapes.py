@@ -67,7 +67,9 @@ def _between(centres: Array) -> tuple[Array, Array]:
 
 
 def _position(errors: Array) -> Array:
-    return np.clip((np.arcsinh(errors) + _END) * (BINS / 2 / _END), 0, BINS - 0.5)
+    sizes = np.minimum(np.abs(errors), np.float32(np.sinh(_END)))
+    arcsinh = np.copysign(np.log(sizes + np.sqrt(sizes * sizes + 1)), errors)  # NumPy's own is not vectorised
+    return np.clip((arcsinh + _END) * (BINS / 2 / _END), 0, BINS - 0.5)
 
 
 def _split(position: Array) -> tuple[Array, Array]:

@@ -54,6 +54,7 @@ class Signals:
 
     @cached_property
     def alone(self) -> "Signals":
+        """The same with no other place and no covariate to look at."""
         return Signals(self.series.without_covariates(), self.settings.alone())
 
     @cached_property

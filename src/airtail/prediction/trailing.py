@@ -7,7 +7,7 @@ from airtail.numerics import Array
 
 def lagged(values: Array, steps: int) -> Array:
     """The values some steps earlier. The first stands for those before the record."""
-    return values[..., np.maximum(np.arange(values.shape[-1]) - steps, 0)]
+    return values.take(np.maximum(np.arange(values.shape[-1]) - steps, 0), axis=-1)
 
 
 def change(values: Array, steps: int) -> Array:
@@ -16,7 +16,8 @@ def change(values: Array, steps: int) -> Array:
 
 def trailing_sum(values: Array, steps: int) -> Array:
     """The sum over the last `steps`, the present one included."""
-    sums = np.cumsum(values, axis=-1, dtype=float)
+    sums = values.astype(float)
+    np.cumsum(sums, axis=-1, out=sums)
     sums[..., steps:] -= sums[..., :-steps]
     return sums
 
