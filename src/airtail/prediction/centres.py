@@ -60,7 +60,7 @@ class CentreLearner:
         self.signals, pace, places = signals, signals.series.pace, len(signals.series.values)
         # Errors far ahead overlap from one issue time to the next, so the same rows say less about them.
         stiffening = np.minimum(np.arange(pace.reach) / (_STIFF_FROM * pace.per_day), 1)
-        caution = 1 + len(signals.series.covariates) / _COVARIATES_TO_DOUBLE
+        caution = 1 + len(signals.settings.covariate_spreads) / _COVARIATES_TO_DOUBLE
         self.shared_sums, *self.local_sums = (
             RunningRidge(spells * pace.spell * caution, pace.memory(_HALF_LIFE * caution), stiffening)
             for spells in (_SHARED_PENALTY * places**0.5, *(_LOCAL_PENALTY for _ in batches(places)))

@@ -42,10 +42,7 @@ class ScoreSums:
             issued, observed = outlook.during(rows), outcomes[:, rows]
             misses = observed[..., None] - issued.deciles()
             is_scored = ~np.isnan(misses[..., 0])
-            flat = misses.reshape(-1, len(shares))
-            loss = (flat @ shares - np.minimum(flat, 0) @ np.ones_like(shares)).reshape(observed.shape) / len(
-                shares
-            )
+            loss = (shares * misses - np.minimum(misses, 0)).mean(-1)
             is_inside = (misses[..., 0] >= 0) & (misses[..., -1] <= 0)
             chances.append(np.where(is_scored, issued.chances(levels), np.nan))
             brier = (chances[-1] - (observed > levels[:, None, None])) ** 2

@@ -125,9 +125,6 @@ class PlaceSeries:
             self, values=self.values[:, :step], covariates=self.covariates[..., :step], clock=clock
         )
 
-    def without_covariates(self) -> Self:
-        return replace(self, covariates=self.covariates[:0])
-
     def schedule(self) -> list[tuple[slice, slice]]:
         """For each fit: the issue times whose outcomes came in since the last, and those that it serves."""
         length, every, reach = self.values.shape[1], self.pace.between_fits, self.pace.reach

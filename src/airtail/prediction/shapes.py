@@ -48,8 +48,11 @@ def error_deciles(shapes: Array, which: Array, centres: Array) -> Array:
     high, low = (np.take_along_axis(shapes, edge, -1) for edge in (lower, lower + 1))
     deciles = np.sinh(_EDGES[lower] + (high - tails) / (high - low) * 2 * _END / BINS).astype(np.float32)
     level, share = _between(centres)
-    below, above = (deciles.reshape(-1, len(tails)).take(which * len(LEVELS) + level + k, 0) for k in (0, 1))
-    return below + share[..., None] * (above - below)
+    below, above = (
+        deciles.reshape(-1, len(tails)).T.take(which * len(LEVELS) + level + k, 1) for k in (0, 1)
+    )
+    # In memory each decile stays a plane, since arithmetic along runs of nine is slow.
+    return np.moveaxis(below + share * (above - below), 0, -1)
 
 
 def chance_above(shapes: Array, which: Array, centres: Array, errors: Array) -> Array:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 
 import numpy as np
 
@@ -55,7 +56,7 @@ class Signals:
     @cached_property
     def alone(self) -> "Signals":
         """The same with no other place and no covariate to look at."""
-        return Signals(self.series.without_covariates(), self.settings.alone())
+        return Signals(self.series, self.settings.alone())
 
     @cached_property
     def anomaly(self) -> Array:
@@ -150,7 +151,7 @@ class Signals:
     def _covariates(self) -> list[tuple[Array, Array]]:
         """Each one's anomaly at the place, and among its neighbours, whose mean is less noisy."""
         pace, pairs = self.series.pace, []
-        for values, spread in zip(self.series.covariates, self.settings.covariate_spreads, strict=True):
+        for values, spread in zip(self.series.covariates, self.settings.covariate_spreads, strict=False):
             own = np.clip(anomalies_of(values, pace) / spread, -_FURTHEST_COVARIATE, _FURTHEST_COVARIATE)
             around = self._around(own, self.settings.likeness, own)
             pairs.append((faded(own, pace.spell), faded(around, pace.spell)))
@@ -209,16 +210,22 @@ class Signals:
         ]
         if self._regional:
             gaps, unrest = [regional - anomaly for regional in self._regional], trailing_mean(step, 3)
-            disagreement = np.abs(anomaly[self.settings.neighbours.T] - anomaly).mean(0)
+            disagreement = reduce(add, map(np.abs, self._gaps())) / self.settings.neighbours.shape[1]
             columns += [*gaps, *map(np.abs, gaps), disagreement]
             columns.append(self._around(unrest, self.settings.likeness, unrest))
         return columns + [own for own, _ in self._covariates]
 
+    def _gaps(self) -> Iterator[Array]:
+        """From each place's anomaly to that of its first neighbour, of its second, and so on."""
+        return (self.anomaly[places] - self.anomaly for places in self.settings.neighbours.T)
+
     def _fronts(self) -> Iterator[Array]:
         """Clean air reaches one neighbour at a time, so falls are averaged apart from rises."""
         for weights in self._weights:
-            cleaner = np.minimum(self.anomaly[self.settings.neighbours] - self.anomaly[:, None], 0)
-            yield np.vecmat(weights / np.maximum(weights.sum(1, keepdims=True), _TINY), cleaner)
+            shares = (weights / np.maximum(weights.sum(1, keepdims=True), _TINY)).T[..., None]
+            yield reduce(
+                add, (share * np.minimum(gap, 0) for share, gap in zip(shares, self._gaps(), strict=True))
+            )
             for steps in (1, 3, 6, 12):
                 yield self._around(np.minimum(change(self.anomaly, steps), 0), weights, 0)
 

@@ -6,6 +6,7 @@ averaging out noise, so a source must also be shown to move first.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from airtail.numerics.discoveries import discovery_cutoff
 from airtail.prediction.forecasts import Forecasts
 from airtail.prediction.ridge import RunningRidge
 from airtail.prediction.scores import by_block, chance_of_mean, share
-from airtail.prediction.series import Pace, PlaceSeries, Target
+from airtail.prediction.series import Pace, PlaceSeries, Target, batches
 from airtail.prediction.signals import Signals
 from airtail.prediction.trailing import change, lagged
 
@@ -55,12 +56,10 @@ def trials(
     errors = alone.spread * alone.errors(outcomes).clip(-_WIDEST, _WIDEST)
 
     earlier = slice(0, max(split - pace.reach, 0))
-    gains = np.array(
-        [
-            _Correction(pace, 1).learn(courses[:, earlier], courses[sources, earlier], errors[:, earlier])
-            for sources in neighbours.T
-        ]
-    )
+    gains = np.empty((neighbours.shape[1], len(everywhere), len(targets)))
+    for few, (rank, sources) in product(batches(len(everywhere)), enumerate(neighbours.T)):
+        own, source = courses[few, earlier], courses[sources[few], earlier]
+        gains[rank, few] = _Correction(pace, 1).learn(own, source, errors[few, earlier])
     is_open = ~np.eye(len(everywhere), dtype=bool) & (True if is_allowed is None else is_allowed)
     gains *= is_open[everywhere, neighbours.T, None]
     best = gains.max(-1)
