@@ -1,11 +1,10 @@
 """Plots as Plotly's JSON, which the page draws. Plotly itself is never imported."""
 
 from html import escape
-from math import ceil, floor, log10, sqrt
+from math import floor, log10
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from airtail.core.colours import Shades
 from airtail.core.drawing import CONTROL, tick_size
@@ -14,7 +13,6 @@ from airtail.numerics import Array
 
 _PIXELS = 96 / 72  # in a point
 _MINUTES = 1440  # in a day
-_MOST_CELLS = 250_000  # a finer grid is shown as the means of blocks
 
 
 def chart(plot: Plot) -> dict[str, Any]:
@@ -77,12 +75,7 @@ def _trace(mark: Mark, plot: Plot) -> dict[str, Any]:
 
 
 def _heatmap(cells: Cells, plot: Plot) -> dict[str, Any]:
-    values, shades, names = np.asarray(cells.values, float), cells.shades, cells.names
-    if values.size > _MOST_CELLS:
-        block = ceil(sqrt(values.size / _MOST_CELLS))
-        for _ in "xy":
-            values = pd.DataFrame(values).groupby(np.arange(len(values)) // block).mean().to_numpy().T
-        names = ()
+    values, shades = np.asarray(cells.values, float), cells.shades
     rows, columns = values.shape
     return {
         "type": "heatmap",
@@ -94,8 +87,8 @@ def _heatmap(cells: Cells, plot: Plot) -> dict[str, Any]:
         "colorscale": _scale(shades),
         "showscale": False,
         "hoverongaps": False,
-        "hoverinfo": "skip" if not shades.label else "text+z" if len(names) else "z",
-        "names": [_literal(name) for name in names],
+        "hoverinfo": "skip" if not shades.label else "text+z" if len(cells.names) else "z",
+        "names": [_literal(name) for name in cells.names],
     }
 
 

@@ -6,15 +6,21 @@ import warnings
 from base64 import b64encode
 from dataclasses import dataclass, replace
 from io import BytesIO
+from math import ceil, sqrt
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from airtail.core import drawing
 from airtail.core.chapter import Figure
+from airtail.core.plot import Cells, Plot
 from airtail.report.charts import chart
 
 #: The most that one figure's views may add to the page, in the reader's part and in the analyst's.
 READER_MEGABYTES, ANALYST_MEGABYTES = 8, 2
 _NARROW, _WIDE = 6.4, 10  # inches
+_MOST_CELLS = 250_000  # a finer grid is shown as the means of blocks
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ class Rendering:
 def render(figure: Figure, megabytes: float = READER_MEGABYTES) -> Rendering:
     views, size = [], 0
     for view in (figure, *figure.others):
-        plots = [panel().settled() for panel in view.panels]
+        plots = [_coarsened(panel().settled()) for panel in view.panels]
         columns = min(view.columns, len(plots))
         inches = _WIDE if columns > 1 or view.wide else _NARROW
         is_named = len(plots) == 1 and plots[0].title in view.of.values()  # above the chart, by the page
@@ -43,6 +49,20 @@ def render(figure: Figure, megabytes: float = READER_MEGABYTES) -> Rendering:
             break
         views.append(packed)
     return Rendering(svg, png, views, megabytes)
+
+
+def _coarsened(plot: Plot) -> Plot:
+    return replace(plot, marks=[_in_blocks(mark) if isinstance(mark, Cells) else mark for mark in plot.marks])
+
+
+def _in_blocks(cells: Cells) -> Cells:
+    values = np.asarray(cells.values, float)
+    if values.size <= _MOST_CELLS:
+        return cells
+    block = ceil(sqrt(values.size / _MOST_CELLS))
+    for _ in "xy":
+        values = pd.DataFrame(values).groupby(np.arange(len(values)) // block).mean().to_numpy().T
+    return replace(cells, values=values, names=())
 
 
 def zipped(content: Any) -> str:
