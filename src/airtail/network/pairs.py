@@ -18,7 +18,7 @@ from airtail.numerics.discoveries import discovery_cutoff
 from airtail.numerics.parallel import Workers
 from airtail.options.network import MOST_PERMUTATIONS, NetworkOptions
 
-#: A block holds the pairs between two runs of this many stations, and carries only their tails.
+#: A block holds the pairs between two runs of this many stations.
 BLOCK_STATIONS = 192
 #: The cut-off of the p-values is resolved once it stands for this many losing permutations.
 _RESOLUTION = 10
@@ -43,18 +43,22 @@ def measure_pairs(
     ) -> Columns:
         block = blocks[rows]
         order = np.argsort(block, kind="stable")
-        split = np.split(rows[order], np.flatnonzero(np.diff(block[order])) + 1)
-        items = [(tails, a, b)] if len(split[0]) == len(a) else [_own(tails, a[k], b[k]) for k in split]
-        parts = workers.map(partial(work, **settings), items, f"{period}: {label}", threads=True)
-        back = np.argsort(order, kind="stable")
-        return {name: column[back] for name, column in joined(parts).items()}
+        split = np.split(order, np.flatnonzero(np.diff(block[order])) + 1)
+        items = [(tails, a[rows[own]], b[rows[own]]) for own in split]
+        items = list(map(_to_send, items)) if workers.scheduler else items
+        parts = workers.each(partial(work, **settings), items, f"{period}: {label}", threads=True)
+        columns: Columns = {}
+        for part, own in zip(parts, split, strict=True):
+            for name, values in part.items():
+                columns.setdefault(name, np.empty(len(rows), values.dtype))[own] = values
+        return columns
 
     everything = np.arange(len(a))
     pairs = in_blocks(_describe, everything, "measuring pairs", options=options)
     if options.test == "permutation":
         # A strip holds all the pairs in which a station is the shuffled one, so it is shuffled only once.
         # The longest strips go first, so that the cores finish together.
-        strips: dict[str, Any] = {"tails": tails.for_testing(), "blocks": -(2 * b // BLOCK_STATIONS)}
+        strips: dict[str, Any] = {"tails": tails.for_testing(), "blocks": -(4 * b // BLOCK_STATIONS)}
         permute = partial(in_blocks, _permute, label="testing pairs", **strips)
         pairs |= _permutation_p(permute, len(a), period, options)
     pairs["significant"] = pairs["p_value"] <= _cutoff(pairs["p_value"], options)
@@ -82,10 +86,14 @@ def pairs_table(pairs: Columns, names: pd.Index, a: Array, b: Array) -> pd.DataF
 
 
 def joined(parts: list[Columns]) -> Columns:
+    if len(parts) == 1:  # a national table is large to copy
+        return parts[0]
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _own(tails: Tails, a: Array, b: Array) -> tuple[Tails, Array, Array]:
+def _to_send(block: tuple[Tails, Array, Array]) -> tuple[Tails, Array, Array]:
+    """With the tails of its own stations alone."""
+    tails, a, b = block
     stations, rows = np.unique(np.concatenate([a, b]), return_inverse=True)
     return tails.take(stations), rows[: len(a)], rows[len(a) :]
 
