@@ -44,7 +44,9 @@ def test_a_band_breaks_at_a_gap_and_a_rule_spans_the_plot():
 
 def test_a_huge_grid_goes_to_the_page_as_means():
     values = np.random.default_rng(2).random((600, 800))
-    (trace,) = chart(Plot([Cells((0, 1), (0, 1), values, Shades(VIRIDIS, 0, 1))]).settled())["data"]
+    panel = partial(Plot, [Cells((0, 1), (0, 1), values, Shades(VIRIDIS, 0, 1))])
+    (view,) = render(Figure("grid", "", [panel])).views
+    (trace,) = json.loads(gzip.decompress(b64decode(view)))["charts"][0]["data"]
     means = values.reshape(300, 2, 400, 2).mean((1, 3))
     np.testing.assert_allclose(unpacked(trace["z"]).reshape(300, 400), means, atol=0.0051)
 

@@ -104,8 +104,9 @@ def fit_model(
     members = {subject: [subject.copula] for subject in (*subjects.values(), edge_subject)}
     edges = {edge: [copula] for edge, copula in start.vine.edges.items()} if joint else {}
     for batch in _resampled_ranks(sample, ranks, options):
-        work = partial(_refitted, batch, compare, options)
-        refits = dict(zip(members, workers.map(work, list(members), "Resampling"), strict=True))
+        outer, inner = workers.nested(not options.reselect)
+        work = partial(_refitted, batch, compare, options, inner)
+        refits = dict(zip(members, outer.map(work, list(members), "Resampling"), strict=True))
         for subject, refitted in refits.items():
             members[subject] += refitted
         if joint:
@@ -135,12 +136,13 @@ def _refitted(
     batch: list[dict[str, Ranks]],
     compare: Callable[..., Comparison],
     options: EpisodeOptions,
+    workers: Workers,
     subject: _Subject,
 ) -> list[Copula]:
     x, y = PAIRS[subject.pair]
     samples = [(resample[x], resample[y]) for resample in batch]
     if subject.reselect:
-        return [compare(*sample).best.copula for sample in samples]
+        return workers.map(lambda sample: compare(*sample).best.copula, samples, "Selecting again")
     return [fit.copula for fit in copulas.refit(subject.copula, samples, search=options.search)]
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 import pandas as pd
 
 from airtail.errors import TooLittleData
-from airtail.numerics.parallel import Workers
+from airtail.numerics.parallel import ALONE, Workers
 from airtail.options.shared import RunOptions
 
 Input = TypeVar("Input")
@@ -24,11 +24,14 @@ def map_stations(
 ) -> tuple[dict[str, Output], dict[str, str]]:
     """What `work(station, input, workers)` gives at each station, and why any station was skipped.
 
-    Work that raises `TooLittleData` skips its station, and it is an error only if all do. Several stations
-    are shared among the workers; a lone station is handed them, to share out its own loops.
+    Work that raises `TooLittleData` skips its station, and it is an error only if all do. Stations are shared
+    among the workers. One that would run alone is handed them instead, to share out its own loops.
     """
-    outer, inner = Workers(options.jobs, options.scheduler).nested(len(inputs) > 1)
-    attempts = outer.map(partial(_attempt, work, inner), list(inputs.items()), label)
+    workers, items = Workers(options.jobs, options.scheduler), list(inputs.items())
+    ends_alone = len(items) == 1 or (not workers.scheduler and len(items) % workers.cores == 1)
+    shared = len(items) - ends_alone
+    attempts = workers.map(partial(_attempt, work, ALONE), items[:shared], label) if shared else []
+    attempts += ALONE.map(partial(_attempt, work, workers), items[shared:], label) if ends_alone else []
     done, skipped = {}, {}
     for station, attempt in zip(inputs, attempts, strict=True):
         if isinstance(attempt, TooLittleData):
