@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta, timezone
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -26,13 +26,12 @@ class Averages:
     values: Array
 
     @classmethod
-    def of(cls, series: pd.Series, step: int) -> "Averages":
-        """From a series without missing values, whose intervals are `step` seconds long."""
-        first, last = series.index[[0, -1]].year
-        days = pd.date_range(date(first, 1, 1), date(last, 12, 31))
-        check_size(len(days) * DAY // step, len(series))
+    def of(cls, times: Array, readings: Array, step: int) -> "Averages":
+        """From readings that are not missing, whose intervals are `step` seconds long."""
+        days = _days_of_years(*(times[[0, -1]].astype("M8[Y]").astype(int) + 1970).tolist())
+        check_size(len(days) * DAY // step, len(readings))
         values = np.full((len(days), DAY // step), np.nan)
-        np.put(values, (series.index - days[0]) // pd.Timedelta(seconds=step), series.to_numpy())
+        np.put(values, (times - days.values[0]) // np.timedelta64(step, "s"), readings)
         return cls(days, values)
 
     @cached_property
@@ -67,8 +66,17 @@ def averages_for(
     records = [_as_stated(record, limit, observations, temperature, notes) for record in observations.records]
     values, step = _averaged(limit, replace(observations, records=tuple(records)), notes)
     values = round_to(values[on_days(values.index, days)], limit.truncate, "down")
-    stations = {station: series.dropna() for station, series in values.items()}
-    return {station: Averages.of(series, step) for station, series in stations.items() if len(series)}
+    times, readings = values.index.to_numpy(), values.to_numpy().T
+    return {
+        station: Averages.of(times[known], own[known], step)
+        for station, own in zip(values.columns, readings, strict=True)
+        if (known := ~np.isnan(own)).any()
+    }
+
+
+@cache
+def _days_of_years(first: int, last: int) -> pd.DatetimeIndex:
+    return pd.date_range(date(first, 1, 1), date(last, 12, 31))
 
 
 def in_standard_time(record: PollutantRecord) -> PollutantRecord:
