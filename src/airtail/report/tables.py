@@ -80,7 +80,8 @@ def _column(values: pd.Series) -> pa.Array:
     ):
         return pa.array(values.astype(float))
     texts = [value.isoformat() if hasattr(value, "isoformat") else str(value) for value in distinct]
-    return _defused(pa.array(texts, pa.string())).take(pa.array(codes, mask=codes < 0))
+    positions = pa.array(codes.astype(np.int32), mask=codes < 0)
+    return pa.DictionaryArray.from_arrays(positions, _defused(pa.array(texts, pa.string())))
 
 
 def _defused(texts: pa.Array) -> pa.Array:
