@@ -85,6 +85,33 @@ def test_workers_join_in_and_the_order_is_kept(tmp_path):
     assert len(set(where)) == 4
 
 
+class Unsendable:
+    def __reduce__(self):
+        raise TypeError("it was sent")
+
+
+def test_an_item_that_the_caller_runs_is_not_copied():
+    assert Workers(2).map(lambda item: type(item), [Unsendable(), 1], "Typing") == [Unsendable, int]
+
+
+def test_reading_ahead_keeps_the_order_stays_one_item_ahead_and_raises_in_its_place():
+    made = []
+
+    def items():
+        for item in range(5):
+            made.append(threading.get_ident())
+            yield item
+        raise AirtailError("damaged")
+
+    seen = []
+    with pytest.raises(AirtailError, match="damaged"):
+        for item in Workers(2).ahead(items()):
+            time.sleep(0.01)
+            assert len(made) <= item + 2
+            seen.append(item)
+    assert seen == [0, 1, 2, 3, 4] and threading.get_ident() not in made
+
+
 def test_a_call_leaves_no_worker_and_no_thread(tmp_path):
     threads = set(threading.enumerate())
     (worker,) = processes_used(tmp_path / "long") - {os.getpid()}

@@ -37,23 +37,23 @@ def run(study: Study) -> None:
 
 
 def _analyse_and_write(study: Study, given: list[dict[str, Any]], options: list[Options]) -> list[Part]:
-    drawing = Workers(min(_MOST_DRAWING, *(Workers(getattr(own, "jobs", None)).cores for own in options)))
+    workers = Workers(min(_MOST_DRAWING, *(Workers(getattr(own, "jobs", None)).cores for own in options)))
     modules = [*(section.analysis.chapter_module for section in study.sections), *_DRAWING_MODULES]
-    with pool.kept(drawing.cores - 1 if study.out else 0, modules), progress.shown():
-        data = _read(study)
+    with pool.kept(workers.cores - 1 if study.out else 0, modules), progress.shown():
+        data = _read(study, workers)
         parts = [
             _part(section, own, *data[section.files])
             for section, own in zip(study.sections, given, strict=True)
         ]
         if study.out:
-            write(Report(parts, study.title, study.note, study.attachments), study.out, drawing)
+            write(Report(parts, study.title, study.note, study.attachments), study.out, workers)
     for section in study.sections:
         if own_folder := _checkpoints(study, section):
             clear_checkpoints(own_folder)
     return parts
 
 
-def _read(study: Study) -> dict[tuple[Path, ...], tuple[Observations, Mapping[str, Any]]]:
+def _read(study: Study, workers: Workers) -> dict[tuple[Path, ...], tuple[Observations, Mapping[str, Any]]]:
     """Each set of files, and how it was read. A reading option need apply to only one of them."""
     data: dict[tuple[Path, ...], tuple[Observations, Mapping[str, Any]]] = {}
     idle = []
@@ -65,7 +65,7 @@ def _read(study: Study) -> dict[tuple[Path, ...], tuple[Observations, Mapping[st
         named = {own["pollutant"] for own in needs}
         given = {**ChainMap(*map(dict, needs)), "pollutant": named.pop() if len(named) == 1 else None}
         given |= study.reading
-        observations, messages = read_leniently(files, ReadOptions.build(**given))
+        observations, messages = read_leniently(files, ReadOptions.build(**given), workers)
         data[files] = observations, given
         idle.append(messages)
     for option, message in idle[0].items():

@@ -5,8 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from contextvars import copy_context
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from multiprocessing import current_process
 from pkgutil import resolve_name
 from typing import Any, TypeVar
@@ -58,6 +59,18 @@ class Workers:
     ) -> Iterator[Result]:
         """As `map`, but yield each result as soon as those before it are done."""
         return track(self._results(function, items, threads), label, len(items))
+
+    def ahead(self, items: Iterator[Item]) -> Iterator[Item]:
+        """Yield the items while a second local core, if there is one, makes the next. None may be None."""
+        if self.cores == 1:
+            yield from items
+            return
+        following = partial(copy_context().run, next, items, None)
+        with ThreadPoolExecutor(1) as executor:
+            coming = executor.submit(following)
+            while (item := coming.result()) is not None:
+                coming = executor.submit(following)
+                yield item
 
     def _results(
         self, function: Callable[[Item], Result], items: Sequence[Item], threads: bool

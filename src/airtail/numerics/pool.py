@@ -25,11 +25,12 @@ import psutil
 from airtail.errors import AirtailError
 from airtail.tuning import ONE_BLAS_THREAD, tune_memory
 
-_MOST_BYTES = 2 << 30  # in all the workers' copies of a job
+_MOST_BYTES = 2 << 30  # in all the workers' copies of a function
+_LAST_FEW = 16  # items, none of which should wait behind another while a core is free
 # loky would take a worker that holds a large job for one that leaks, and restart it with a warning.
 _ENVIRONMENT = ONE_BLAS_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 _kept: ContextVar["_Pool | None"] = ContextVar("pool", default=None)
-_received: dict[UUID, tuple[Callable[[Any], Any], Sequence[Any]]] = {}  # in a worker, its latest job
+_received: dict[UUID, Callable[[Any], Any]] = {}  # in a worker, the function of its latest job
 
 
 class _Pool(ExitStack):
@@ -67,7 +68,10 @@ def kept(started: int = 0, modules: Sequence[str] = ()) -> Iterator[_Pool]:
 
 
 def shared_map(function: Callable[[Any], Any], items: Sequence[Any], processes: int) -> Iterator[Any]:
-    """Yield the results in order, from this process and up to `processes - 1` workers."""
+    """Yield the results in order, from this process and up to `processes - 1` workers.
+
+    Each worker is sent the function once and an item at a time, so what items share belongs in the function.
+    """
     job = _Job(function, items)
     with ExitStack() as stack:
         pool = _kept.get() or stack.enter_context(_Pool(()))
@@ -84,8 +88,8 @@ class _Job:
     """The items of one map, which the caller and the workers take in turn."""
 
     def __init__(self, function: Callable[[Any], Any], items: Sequence[Any]) -> None:
-        self.key = uuid4()
-        self.pickled = cloudpickle.dumps((function, items))  # now, since running may fill caches in them
+        self.key, self.items = uuid4(), items
+        self.pickled = cloudpickle.dumps(function)  # now, since running may fill caches in it
         self.waiting = deque(range(len(items)))
         self.outcomes: list[Future] = [Future() for _ in items]
 
@@ -101,20 +105,25 @@ class _Job:
             self.outcomes[position].set_exception(error)
 
     def feed(self, worker: Executor) -> None:
-        """Once a worker is ready, give it one item at a time. If it never is, the others do its share."""
+        """Once a worker is ready, give it items in turn. If it never is, the others do its share."""
         with suppress(RuntimeError):  # loky's errors for a pool that has broken or been shut down
             worker.submit(os.getpid).result()
             if self.waiting:
                 worker.submit(_receive, self.key, self.pickled).result()
-            while self.waiting:
-                self.run_next(partial(self._run_on, worker))
+            # While the caller holds the GIL, results arrive slowly, so a long map keeps two items sent.
+            Thread(target=self._keep_busy, args=(worker, _LAST_FEW), daemon=True).start()
+            self._keep_busy(worker, 0)
+
+    def _keep_busy(self, worker: Executor, leaving: int) -> None:
+        while len(self.waiting) > leaving:
+            self.run_next(partial(self._run_on, worker))
 
     def _run_on(self, worker: Executor, position: int) -> Any:
         try:
             try:
-                return worker.submit(_run, self.key, position).result()
+                return worker.submit(_run, self.key, self.items[position]).result()
             except _NotReceived:  # loky chooses the process, and chose one that lacks this job
-                return worker.submit(_run, self.key, position, self.pickled).result()
+                return worker.submit(_run, self.key, self.items[position], self.pickled).result()
         except BrokenExecutor:
             raise AirtailError(
                 "A worker process died, most likely for want of memory. Try fewer `jobs`."
@@ -164,7 +173,6 @@ def _receive(key: UUID, pickled: bytes | None) -> None:
         _received[key] = cloudpickle.loads(pickled)
 
 
-def _run(key: UUID, position: int, pickled: bytes | None = None) -> Any:
+def _run(key: UUID, item: Any, pickled: bytes | None = None) -> Any:
     _receive(key, pickled)
-    function, items = _received[key]
-    return function(items[position])
+    return _received[key](item)

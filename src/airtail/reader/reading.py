@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from airtail.errors import AirtailError, TooLittleData
+from airtail.numerics.parallel import ALONE, Workers
 from airtail.observations.collection import Observations
 from airtail.options.reading import ReadOptions
 from airtail.options.signatures import takes
@@ -56,7 +57,9 @@ def read(source: Source, options: ReadOptions) -> Observations:
     return observations
 
 
-def read_leniently(source: Source, options: ReadOptions) -> tuple[Observations, dict[str, str]]:
+def read_leniently(
+    source: Source, options: ReadOptions, workers: Workers = ALONE
+) -> tuple[Observations, dict[str, str]]:
     """The observations, and a message for each option that applied to nothing in these files."""
     units_by_pollutant(options.unit)
     if options.timezone:
@@ -68,6 +71,7 @@ def read_leniently(source: Source, options: ReadOptions) -> tuple[Observations, 
         replace(options, encoding=layout.encoding, separator=layout.separator),
         partial(find_header, named=layout.named("time") or layout.named("end") or ()),
     )
+    grids = workers.ahead(iter(grids)) if len(files) > 1 else grids
     ledger, beside = Ledger(), WeatherBeside()
     pieces = Extractor(options, chosen_layout, [path.name for path in files], ledger, beside.add).extract(
         grids

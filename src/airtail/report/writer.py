@@ -1,5 +1,6 @@
 """Write chapters as one report: the page, results.json, the tables and the figures."""
 
+from collections.abc import Mapping
 from functools import partial
 from operator import call
 from pathlib import Path
@@ -50,9 +51,8 @@ def _write_page(report: Report, sources: list[Path], draft: Path, workers: Worke
         for layout in [arranged(part.chapter)]
         for place, figure in enumerate(layout.figures)
     }
-    pictures = dict(
-        zip(figures, workers.map(_render, list(figures.values()), "Drawing figures"), strict=True)
-    )
+    renderings = workers.map(partial(_render, figures), list(figures), "Drawing figures")
+    pictures = dict(zip(figures, renderings, strict=True))
     texts = {
         "report.html": page(report, origins, pictures),
         "results.json": stored.dumps("results", _results(report) | origins),
@@ -70,8 +70,8 @@ def _write_page(report: Report, sources: list[Path], draft: Path, workers: Worke
         _place(draft, name).write_bytes(data)
 
 
-def _render(task: tuple[Figure, float]) -> Rendering:
-    return render(*task)
+def _render(figures: Mapping[str, tuple[Figure, float]], name: str) -> Rendering:
+    return render(*figures[name])
 
 
 def _place(folder: Path, name: str) -> Path:
