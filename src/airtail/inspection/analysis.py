@@ -3,6 +3,7 @@
 from airtail.errors import TooLittleData, listing
 from airtail.inspection.tables import InspectionTables
 from airtail.observations import Observations
+from airtail.observations.collection import long_table
 from airtail.observations.labels import INDEX_NAMES
 from airtail.options.inspection import InspectOptions
 from airtail.options.signatures import takes
@@ -18,7 +19,7 @@ def inspect_observations(observations: Observations, options: InspectOptions) ->
         summary=observations.summary,
         weather=observations.weather.summary,
         account=observations.account,
-        observations=observations.to_frame(),
+        observations=long_table(observations),
     )
 
 

@@ -255,24 +255,8 @@ class Observations(Result):
         0 2024-01-01 09:00:00   Alder        O3   31.0  ppb
         1 2024-01-01 09:00:00   Birch        O3   40.0  ppb
         """
-        parts = []
-        plain_hours = all(map(_plainly_hourly, self.records))
-        named_zones = any(isinstance(record.values.index.tz, ZoneInfo) for record in self.records)
-        for record in self.records:
-            values, zone = record.values, record.values.index.tz
-            by_station = values.to_numpy().T
-            station, time = np.nonzero(~np.isnan(by_station))
-            part = {
-                "time": values.index[time],
-                "station": values.columns[station],
-                "pollutant": record.pollutant,
-                "value": by_station[station, time],
-                "unit": record.unit,
-            }
-            part |= {} if plain_hours else {"averaging": record.averaging}
-            part |= {"timezone": str(zone or "")} if named_zones else {}
-            parts.append(pd.DataFrame(part))
-        return pd.concat(parts, ignore_index=True)
+        frame = long_table(self)
+        return frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str"))
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -293,6 +277,33 @@ class Observations(Result):
         last = max(record.values.index[-1].date() for record in self.records)
         amount = f"{counted(int(table.readings.sum()), 'valid reading')} of {what} at {where}."
         return Briefing.of(scope_line(what, where, first, last), [("", [amount])], capture_sentences(table))
+
+
+def long_table(observations: Observations) -> pd.DataFrame:
+    """As `to_frame`, with the names as categories: a national year has 80 million rows."""
+    records, parts = observations.records, []
+    labels = {"pollutant": [own.pollutant for own in records], "unit": [own.unit for own in records]}
+    if not all(map(_plainly_hourly, records)):
+        labels["averaging"] = [own.averaging for own in records]
+    if any(isinstance(own.values.index.tz, ZoneInfo) for own in records):
+        labels["timezone"] = [str(own.values.index.tz or "") for own in records]
+    for record in records:
+        values = record.values
+        by_station = values.to_numpy().T
+        station, time = np.nonzero(~np.isnan(by_station))
+        stations = pd.Categorical(values.columns, observations.stations)[station]
+        parts.append(
+            pd.DataFrame(
+                {"time": values.index[time], "station": stations, "value": by_station[station, time]},
+                copy=False,
+            )
+        )
+    sizes = list(map(len, parts))
+    frame = pd.concat(parts, ignore_index=True).assign(
+        **{name: pd.Categorical(own).repeat(sizes) for name, own in labels.items()}
+    )
+    frame.insert(2, "pollutant", frame.pop("pollutant"))
+    return frame
 
 
 def _plainly_hourly(record: PollutantRecord) -> bool:

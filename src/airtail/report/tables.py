@@ -97,7 +97,8 @@ def _timed(values: pd.Series) -> pd.Series:
 
 def _packed(values: pd.Series, form: _Form | None) -> dict[str, Any]:
     """Each distinct cell once, as text and as a number if it is one, and which of them each row holds."""
-    codes, distinct = pd.factorize(_timed(values), use_na_sentinel=False)
+    values = values.astype(str) if values.dtype == "category" else _timed(values)
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
     listed = distinct.tolist()
     return {
         "isText": pd.api.types.is_string_dtype(distinct),
