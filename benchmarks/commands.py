@@ -11,10 +11,9 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import airtail
-from benchmarks.timing import DATA, Row
+from benchmarks.timing import DATA, Row, second_core
 
 IMPORT = "import pandas"
-_LONG_RUN = 20  # seconds; in a shorter one, starting up and the report limit what a second core can give
 
 
 def run(*arguments, **environment):
@@ -59,12 +58,11 @@ def rows(seed):
             if "8 stations" not in name:
                 yield compiling(name, [*command, "--jobs", 1], Path(folder, "cache"))
         for name, command in [
-            ("episodes on 8 stations", [*episodes, *beijing]),
             ("dynamics on 8 stations", [*dynamics, *beijing]),
             ("episodes --reselect on 2 stations", [*episodes, "--reselect", *beijing[2:4]]),
+            ("episodes --reselect on 3 stations", [*episodes, "--reselect", *beijing[2:5]]),
         ]:
-            two, one = (run("-m", "airtail", *command, "--jobs", jobs) for jobs in (2, 1))
-            yield Row(f"{name}, --jobs 2", "--jobs 1", two, one, 1.6 if one > _LONG_RUN else None)
+            yield second_core(name, *command)
 
 
 def against_import(name, command, most, repeats):

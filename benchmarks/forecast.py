@@ -1,20 +1,18 @@
 """The forecaster against importing pandas and, where chronos-forecasting is installed, against Chronos-2."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
 
 import airtail
 from airtail.forecast import ForecastModel
-from benchmarks.timing import DATA, Row, race
+from benchmarks.timing import DATA, Row, race, second_core
 
 CONTEXT = 512  # hours, as in the reference forecasts
 
@@ -33,9 +31,8 @@ def rows(seed: int) -> Iterator[Row]:
     yield Row("Fit 13 cities, and score half a year", "20 x import pandas", ours, 20 * theirs, 1)
     if find_spec("chronos"):
         yield against_chronos(result.model, means.tail(CONTEXT))
-    (one, alone), (two, shared) = national(1), national(2)
-    work = f"Forecast a national month, --jobs 2; peak memory {shared:.1f} GB, and {alone:.1f} GB on one"
-    yield Row(work, "--jobs 1", two, one, 1.6)
+    files = sorted(DATA.glob("china-2019-08/china_sites_*"))
+    yield second_core("Forecast a national month", "forecast", *files, "--pollutant=O3", "--threshold=160")
 
 
 def import_pandas() -> None:
@@ -59,19 +56,3 @@ def against_chronos(fitted: ForecastModel, latest: pd.DataFrame) -> Row:
         lambda: chronos.predict_quantiles(context, prediction_length=48, quantile_levels=deciles),
     )
     return Row("One forecast of 13 cities, from a saved model", "Chronos-2", ours, theirs, 50)
-
-
-def national(jobs: int) -> tuple[float, float]:
-    """Seconds and peak gigabytes of the command, from the files to the report, with all six pollutants."""
-    files = sorted(DATA.glob("china-2019-08/china_sites_*"))
-    with TemporaryDirectory() as folder:
-        options = ["--pollutant=O3", "--threshold=160", f"--jobs={jobs}", f"--out={Path(folder, 'report')}"]
-        start = perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, "-m", "airtail", "forecast", *files, *options], stdout=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = perf_counter() - start, os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit("airtail forecast failed")
-    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9

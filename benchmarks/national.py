@@ -1,21 +1,18 @@
 """Time and peak memory of `airtail network` on a national month, from the files to the report."""
 
-import os
-import subprocess
-import sys
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import pandas as pd
 
 import airtail
-from benchmarks.timing import DATA, Row
+from benchmarks.timing import DATA, Row, command, second_core
 
 FOLDER = DATA / "china-2019-08"
 FILES = sorted(FOLDER.glob("china_sites_*"))
+NETWORK = ["network", *FILES, "--pollutant=O3", f"--stations={FOLDER / 'stations.csv'}"]
 
 
 def rows(seed: int) -> Iterator[Row]:
@@ -25,29 +22,14 @@ def rows(seed: int) -> Iterator[Row]:
         work = f"National month, {pairs:,} pairs, peak memory {gigabytes:.2f} GB"
         yield Row(work, f"{fewer:,} pairs, scaled up", seconds, their_seconds * pairs / fewer, 1)
     if runs:
-        yield Row("National month, --jobs 2", "--jobs 1", run(0, seed, jobs=2)[1], runs[-1][1], 1.6)
+        yield second_core("National month", *NETWORK)
 
 
-def run(count: int, seed: int, jobs: int = 1) -> tuple[int, float, float]:
+def run(count: int, seed: int) -> tuple[int, float, float]:
     """Pairs, seconds and peak gigabytes, for `count` stations at random, or all for 0."""
     names = pd.Series(airtail.read(FILES[0], pollutant="O3").stations)
     chosen = [f"--station={name}" for name in names.sample(count, random_state=seed)]
     with TemporaryDirectory() as folder:
         out = Path(folder, "report")
-        options = [
-            "--pollutant=O3",
-            f"--stations={FOLDER / 'stations.csv'}",
-            f"--jobs={jobs}",
-            f"--out={out}",
-        ]
-        start = perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, "-m", "airtail", "network", *FILES, *options, *chosen], stdout=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = perf_counter() - start, os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise SystemExit("airtail network failed")
-        pairs = int(pd.read_csv(out / "periods.csv").station_pairs.sum())
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return pairs, seconds, peak_bytes / 1e9
+        seconds, gigabytes = command(*NETWORK, *chosen, "--jobs=1", f"--out={out}")
+        return int(pd.read_csv(out / "periods.csv").station_pairs.sum()), seconds, gigabytes
