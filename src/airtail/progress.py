@@ -3,31 +3,27 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
 
 from airtail.errors import printable
 
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-T = TypeVar("T")
-_display: ContextVar["Progress | None"] = ContextVar("display", default=None)
+_display: ContextVar[Progress | None] = ContextVar("display", default=None)
 
 
 @contextmanager
 def shown() -> Iterator[None]:
     """Draw progress bars on standard error for the work done inside this block."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     console = Console(stderr=True)
     display = Progress(
         console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
     )
-    with nullcontext() if display.disable else display:  # older Rich ends even a disabled one with a newline
+    with display:
         token = _display.set(display)
         try:
             yield
@@ -50,14 +46,12 @@ def mention(line: str) -> None:
         say(line)
 
 
-def track(items: Iterable[T], label: str, total: int) -> Iterator[T]:
+def track[T](items: Iterable[T], label: str, total: int) -> Iterator[T]:
     """Yield the items, moving a progress bar if one is shown."""
     display = _display.get()
     if display is None:
         yield from items
         return
-    from rich.markup import escape
-
     if not display.console.is_terminal and not display.tasks:
         say(f"{label} ...")
     task = display.add_task(escape(printable(label)), total=total)

@@ -39,18 +39,18 @@ class IndexSeries:
         """Those that have an overall index at some time."""
         return self.stations[~np.isnan(self.overall).all(axis=0)]
 
-    def at(self, stations: Sequence[str]) -> "IndexSeries | None":
+    def at(self, stations: Sequence[str]) -> IndexSeries | None:
         """The series at those of these stations that have a sub-index, if any has."""
         empty = np.all([np.isnan(part).all(axis=0) for part in self.parts.values()], axis=0)
         kept = self.stations.isin(stations) & ~empty
         return self._cut(slice(None), kept) if kept.any() else None
 
-    def on(self, days: tuple[date, date]) -> "IndexSeries | None":
+    def on(self, days: tuple[date, date]) -> IndexSeries | None:
         """The series from the first day to the last, at the stations that have an overall index then."""
         series = self._cut(on_days(self.times, days), slice(None))
         return series.at(series.indexed_stations)
 
-    def _cut(self, rows: np.ndarray | slice, columns: np.ndarray | slice) -> "IndexSeries":
+    def _cut(self, rows: np.ndarray | slice, columns: np.ndarray | slice) -> IndexSeries:
         return IndexSeries(
             self.step,
             self.times[rows],

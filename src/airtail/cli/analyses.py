@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from airtail.options.base import Options
 from airtail.options.dynamics import DynamicsOptions
@@ -15,11 +15,9 @@ from airtail.options.inspection import InspectOptions
 from airtail.options.limits import LimitOptions
 from airtail.options.network import NetworkOptions
 from airtail.options.trends import TrendOptions
-
-if TYPE_CHECKING:
-    from airtail.core.chapter import Chapter
-    from airtail.observations import Observations
-    from airtail.pipeline.suggestion import FirstLook
+lazy from airtail.core.chapter import Chapter
+lazy from airtail.observations import Observations
+lazy from airtail.pipeline.suggestion import FirstLook
 
 
 @dataclass(frozen=True)
@@ -44,10 +42,10 @@ class Analysis:
     def chapter_module(self) -> str:
         return f"{self.package}.present.chapter"
 
-    def chapter(self, observations: "Observations", given: Mapping[str, Any]) -> "Chapter":
+    def chapter(self, observations: Observations, given: Mapping[str, Any]) -> Chapter:
         return import_module(self.chapter_module).chapter(resolve_name(self.function)(observations, **given))
 
-    def suggested(self, look: "FirstLook") -> Mapping[str, Any] | None:
+    def suggested(self, look: FirstLook) -> Mapping[str, Any] | None:
         """Its options in a new study file, or None if it does not offer itself for these data."""
         suggest = getattr(import_module(f"{self.package}.analysis"), "suggest", None)
         return suggest(look) if suggest else None

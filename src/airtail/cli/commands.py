@@ -4,6 +4,7 @@ from dataclasses import replace
 from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated, Any
+lazy from importlib.metadata import version
 
 import typer
 
@@ -12,6 +13,9 @@ from airtail.cli.flags import flags, typed
 from airtail.cli.study import Section, Study, load
 from airtail.options.reading import ReadOptions
 from airtail.options.shared import RunOptions
+lazy from airtail.cli.demo import run_demo
+lazy from airtail.cli.running import run as run_study
+lazy from airtail.cli.template import write_study
 
 app = typer.Typer(
     help="Answers about extreme air pollution from monitoring files. Start with: airtail demo",
@@ -29,8 +33,6 @@ _RUN_FLAGS = flags(RunOptions, "More options")
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
         print(f"airtail {version('airtail')}")
         raise typer.Exit
 
@@ -60,8 +62,6 @@ def _command(extra: dict[str, Parameter], name: str | None = None, summary: str 
 @_command(_RUN_FLAGS)
 def demo(out: Out = None, **values: Any) -> None:
     """The analyses on a simulated network."""
-    from airtail.cli.demo import run_demo
-
     run_demo(out or Path("airtail-demo"), typed(RunOptions, values))
 
 
@@ -72,11 +72,9 @@ def _register(analysis: Analysis) -> None:
 
     @_command(every, analysis.name, analysis.question)
     def command(files: Files, out: Out = None, **values: Any) -> None:
-        from airtail.cli.running import run
-
         section = Section(analysis.name, analysis, tuple(files), typed(analysis.options, values))
         default = Path(f"airtail-{analysis.name}") if analysis.writes_unasked else None
-        run(Study([section], typed(ReadOptions, values), out or default))
+        run_study(Study([section], typed(ReadOptions, values), out or default))
 
 
 for _analysis in ANALYSES.values():
@@ -92,8 +90,6 @@ def init(
     **values: Any,
 ) -> None:
     """Write a short study file that fits the data."""
-    from airtail.cli.template import write_study
-
     target = out if out.suffix == ".toml" else out / "study.toml"
     write_study(files, typed(ReadOptions, values), target)
     print(f"Wrote {target}. Look it over, then: airtail run {target}")
@@ -106,7 +102,5 @@ def run(
     **values: Any,
 ) -> None:
     """Run the analyses of a study file into one report."""
-    from airtail.cli.running import run
-
     loaded = load(study, typed(RunOptions, values))
-    run(replace(loaded, out=out or loaded.out or Path("airtail-run")))
+    run_study(replace(loaded, out=out or loaded.out or Path("airtail-run")))

@@ -1,7 +1,5 @@
 """Copulas: families, fitting and comparison, on arrays."""
 
-from typing import TYPE_CHECKING, Any
-
 from airtail.copulas.comparison import Comparison, compare
 from airtail.copulas.copula import Copula
 from airtail.copulas.families import (
@@ -24,6 +22,7 @@ from airtail.copulas.families import (
 )
 from airtail.copulas.fitting import Fit, fit, refit
 from airtail.copulas.ranks import Ranks, kendall_tau, rank
+lazy from airtail.copulas.dynamic import fit_dynamic
 
 __all__ = [
     "BB1",
@@ -53,14 +52,3 @@ __all__ = [
     "rank",
     "refit",
 ]
-
-if TYPE_CHECKING:
-    from airtail.copulas.dynamic import fit_dynamic
-else:  # a type checker that saw this function would accept any misspelt name
-
-    def __getattr__(name: str) -> Any:
-        if name != "fit_dynamic":
-            raise AttributeError(f"module 'airtail.copulas' has no attribute {name!r}")
-        from airtail.copulas.dynamic import fit_dynamic  # this loads pandas
-
-        return fit_dynamic

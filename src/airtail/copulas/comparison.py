@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from scipy import special
+lazy import pandas as pd
 
 from airtail.copulas.estimation import Model
 from airtail.copulas.families import FAMILIES, family_named
@@ -16,9 +17,6 @@ from airtail.copulas.rotated import checked_rotation
 from airtail.copulas.search import SearchRange
 from airtail.errors import AirtailError, unknown
 from airtail.numerics import Array
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Criterion = Literal["aic", "bic", "loglik", "vuong", "clarke"]
 _LEVEL = 0.05
@@ -48,10 +46,8 @@ class Comparison:
         return self.fits[self._order[0]]
 
     @cached_property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """A row a model, the best first."""
-        import pandas as pd
-
         fits = [self.fits[i] for i in self._order]
         values = [[*fit.copula.parameters.values(), np.nan, np.nan, np.nan] for fit in fits]
         return pd.DataFrame(

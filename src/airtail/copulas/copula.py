@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from scipy.optimize import brentq
 
 from airtail.copulas.likelihood import RankLikelihood
 from airtail.copulas.probability import Probability
@@ -58,7 +59,7 @@ class Copula(RotatedFamily):
         return self._tail(upper=True)
 
     @property
-    def transposed(self) -> "Copula":
+    def transposed(self) -> Copula:
         """The copula of (V, U)."""
         return self._transposed
 
@@ -83,8 +84,6 @@ class Copula(RotatedFamily):
         AirtailError
             If the family has another number of parameters, or no member with this tau in this rotation.
         """
-        from scipy.optimize import brentq
-
         if len(cls.PARAMETERS) != 1:
             raise AirtailError(f"Tau alone settles one parameter; {cls.__name__} has {len(cls.PARAMETERS)}.")
         if rotation is None:

@@ -187,5 +187,5 @@ def _evaluated(problem: Problem, coordinates: Array, rows: list[int]) -> dict[in
     cases = tuple(problem.cases[row] for row in rows)
     pointwise = problem.likelihood.pointwise(problem.search.family, cases, parameters)
     at_bound = problem.search.on_bound(coordinates)[rows].tolist()
-    estimates = map(Estimate, parameters, pointwise, pointwise.sum(1).tolist(), at_bound)
+    estimates = map(Estimate, parameters, pointwise, pointwise.sum(1).tolist(), at_bound, strict=True)
     return dict(zip(rows, estimates, strict=True))

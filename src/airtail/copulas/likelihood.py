@@ -62,12 +62,12 @@ class RankLikelihood:
             return terms[:, :-1]
         return np.take_along_axis(terms, self._columns[[sample for sample, _ in cases]], axis=1)
 
-    def _blocks_of(self, cases: Cases) -> list["_Block"]:
+    def _blocks_of(self, cases: Cases) -> list[_Block]:
         if cases not in self._blocks:
             self._blocks[cases] = list(self._split(cases))
         return self._blocks[cases]
 
-    def _split(self, cases: Cases) -> Iterator["_Block"]:
+    def _split(self, cases: Cases) -> Iterator[_Block]:
         samples, rotations = np.array(cases).T
         opposite, before = (rotations > rotations.min())[:, None, None], 0
         for kind in self._kinds:

@@ -57,7 +57,7 @@ class Parameter:
             return float(value)
         try:
             number = np.asarray(value, float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             number = np.array(np.nan)
         if not self.allows(number):
             raise AirtailError(f"The {family} copula's {self.name} must lie in {self.domain}; got {value!r}.")

@@ -29,7 +29,7 @@ class Probability:
         probability.p = p
         return probability
 
-    def __getitem__(self, index: Any) -> "Probability":
+    def __getitem__(self, index: Any) -> Probability:
         return Probability(self.log[index])
 
     @cached_property
@@ -46,7 +46,7 @@ class Probability:
         return log1mexp(self.log)
 
     @cached_property
-    def flipped(self) -> "Probability":
+    def flipped(self) -> Probability:
         """The probabilities 1 - p."""
         other = Probability(self.log_q)
         other.log_q = self.log

@@ -28,7 +28,7 @@ class Ranks:
     def __len__(self) -> int:
         return len(self.low)
 
-    def __getitem__(self, index: Any) -> "Ranks":
+    def __getitem__(self, index: Any) -> Ranks:
         return Ranks(self.low[index], self.high[index])
 
     @property
@@ -37,7 +37,7 @@ class Ranks:
         return (self.low + self.high) / 2
 
     @property
-    def flipped(self) -> "Ranks":
+    def flipped(self) -> Ranks:
         """The ranks of the variable with its sign changed."""
         return Ranks(1 - self.high, 1 - self.low)
 

@@ -12,7 +12,7 @@ class Finding(str):
 
     evidence: str
 
-    def __new__(cls, text: str, evidence: str = "") -> "Finding":
+    def __new__(cls, text: str, evidence: str = "") -> Finding:
         finding = super().__new__(cls, text)
         finding.evidence = evidence
         return finding
@@ -32,7 +32,7 @@ class Briefing:
         answers: Iterable[tuple[str, Iterable[str]]],
         verdict: Iterable[str],
         details: Iterable[str] = (),
-    ) -> "Briefing":
+    ) -> Briefing:
         """From sentences, one a string. Each answer comes after its evidence, with what matters most first.
 
         Its first sentence is the finding, and the second too if both can be read in a breath. An answer with

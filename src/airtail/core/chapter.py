@@ -41,7 +41,7 @@ class Figure:
     of: Mapping[str, str] = field(default_factory=dict)
     columns: int = 3
     wide: bool = False
-    others: Sequence["Figure"] = ()
+    others: Sequence[Figure] = ()
 
 
 @dataclass(frozen=True)

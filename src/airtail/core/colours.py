@@ -34,7 +34,7 @@ class Shades:
             object.__setattr__(self, end, float(getattr(self, end)))
 
     @classmethod
-    def numbered(cls, colours: Sequence[str]) -> "Shades":
+    def numbered(cls, colours: Sequence[str]) -> Shades:
         """The colours of the codes 0, 1, 2 and so on."""
         return cls(colours, 0, len(colours) - 1)
 

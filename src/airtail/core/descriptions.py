@@ -3,12 +3,12 @@
 import tomllib
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
+
+lazy from pydantic import ValidationError
 
 from airtail.errors import AirtailError, unknown
 from airtail.options.base import validator, what_is_wrong
-
-Described = TypeVar("Described")
 
 
 def read_toml(path: Path, noun: str) -> dict[str, Any]:
@@ -19,13 +19,13 @@ def read_toml(path: Path, noun: str) -> dict[str, Any]:
     except ValueError as error:
         raise AirtailError(f"The {noun} {path} is not valid TOML in UTF-8: {error}.") from None
     except RecursionError:
-        raise AirtailError(f"The {noun} {path} is not valid: its brackets are nested too deeply.") from None
+        raise AirtailError(
+            f"The {noun} {path} is not valid: its keys or brackets are nested too deeply."
+        ) from None
 
 
-def load_description(name: str, kind: type[Described], folder: Path, noun: str = "") -> Described:
+def load_description[Described](name: str, kind: type[Described], folder: Path, noun: str = "") -> Described:
     """Read a TOML file, or the one of this name in `folder`, into a checked dataclass."""
-    from pydantic import ValidationError
-
     noun = noun or kind.__name__.lower()
     built_in = {path.stem: path for path in sorted(folder.glob("*.toml"))}
     path = built_in.get(name.lower(), Path(name))

@@ -5,16 +5,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import matplotlib
+lazy from matplotlib import colors, dates, font_manager, lines, patches, path, pyplot, ticker, transforms
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.cm import ScalarMappable
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.transforms import offset_copy
 
 from airtail.core.colours import Shades
 from airtail.core.plot import MARKERS, Area, Axis, Cells, Labels, Line, Mark, Plot, Points, ems
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _CHINESE_FONTS = (
     "Noto Sans CJK SC",
@@ -42,27 +44,21 @@ _COLUMNS = 1500  # a long line in a file keeps its range in each of this many co
 
 @contextmanager
 def style() -> Iterator[None]:
-    import matplotlib
-
     with matplotlib.rc_context(_settings()):
         yield
 
 
-def draw(plot: Plot, ax: "Axes | None" = None) -> "Axes":
+def draw(plot: Plot, ax: Axes | None = None) -> Axes:
     """Draw a plot on these axes, or on new ones."""
     with style():
         if ax is None:
-            from matplotlib import pyplot
-
             ax = pyplot.figure(figsize=(7, max(4.2, plot.height + 1.2)), layout="constrained").add_subplot()
         _draw(plot.settled(), ax)
         return ax
 
 
-def sheet(plots: Sequence[Plot], columns: int, inches: float) -> "Figure":
+def sheet(plots: Sequence[Plot], columns: int, inches: float) -> Figure:
     """A figure of settled plots. Margins are reckoned, because automatic layout doubles the time taken."""
-    from matplotlib.figure import Figure
-
     cell = 72 * inches / columns
     left = max(_beside(plot.y) + _LINE * bool(plot.y.label) for plot in plots) + 6
     width = cell - left - (48 + 0.055 * cell if any(plot.bar for plot in plots) else 14)
@@ -86,7 +82,6 @@ def sheet(plots: Sequence[Plot], columns: int, inches: float) -> "Figure":
 
 def _lettered(ax: Any, plot: Plot) -> None:
     """Put plain lines and texts in place of the axes' own ticks and labels, which cost twice as much."""
-    from matplotlib import lines, transforms
 
     def write(x: float, y: float, text: str, base: Any, right: float, up: float, **look: Any) -> None:
         if text:
@@ -128,9 +123,6 @@ def _lettered(ax: Any, plot: Plot) -> None:
 
 
 def _draw(plot: Plot, ax: Any) -> None:
-    from matplotlib.cm import ScalarMappable
-    from matplotlib.transforms import offset_copy
-
     drawn = [(mark.label, _mark(mark, ax, 1 + place / 1000)) for place, mark in enumerate(plot.marks)]
     for name, axis in (("x", plot.x), ("y", plot.y)):
         _axis(axis, ax, name)
@@ -156,8 +148,6 @@ def _draw(plot: Plot, ax: Any) -> None:
 
 
 def _mark(mark: Mark, ax: Any, order: float) -> Any:
-    from matplotlib import lines, patches, path
-
     x, y = mark.x, mark.y
     common: dict[str, Any] = {"zorder": order, "label": _plain(mark.label)}
     match mark:
@@ -195,8 +185,6 @@ def _mark(mark: Mark, ax: Any, order: float) -> Any:
 
 
 def _axis(axis: Axis, ax: Any, name: str) -> None:
-    from matplotlib import dates, ticker
-
     own, (low, high) = getattr(ax, f"{name}axis"), sorted(axis.limits)
     if axis.scale == "log":
         getattr(ax, f"set_{name}scale")("log")
@@ -239,8 +227,6 @@ def _plain(text: object) -> str:
 
 
 def _shading(shades: Shades) -> dict[str, Any]:
-    from matplotlib import colors
-
     steps = 32 * (len(shades.colours) - 1) + 1  # so that each colour is one of the steps
     ramp = colors.LinearSegmentedColormap.from_list("", list(shades.colours), steps)
     return {"cmap": ramp, "norm": colors.Normalize(shades.low, shades.high)}
@@ -285,8 +271,6 @@ def _legend(plot: Plot, width: float) -> tuple[int, float]:
 
 @cache
 def _settings() -> dict[Any, Any]:
-    from matplotlib import font_manager
-
     installed = set(font_manager.get_font_names())
     chinese = [name for name in _CHINESE_FONTS if name in installed][:1]
     return {

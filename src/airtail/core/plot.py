@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+lazy from contourpy import contour_generator
 
 from airtail.core.colours import BLACK, BLUE, Shades
 from airtail.numerics import Array
@@ -112,7 +113,7 @@ class Plot:
     bar: Shades | None = None
     episodes: Sequence[Stretch] = ()
 
-    def settled(self) -> "Plot":
+    def settled(self) -> Plot:
         """The same plot with all its limits, and with arrays that have no infinities."""
         xs, ys = ([np.asarray(getattr(mark, name), float).ravel() for mark in self.marks] for name in "xy")
         across, up = _limited(self.x, xs), _limited(self.y, ys)
@@ -192,8 +193,6 @@ def series(x: Any, y: Any, colour: str, width: float, label: str = "") -> list[M
 
 def contours(x: Array, y: Array, heights: Array, levels: Sequence[float]) -> list[Array]:
     """Each level's lines on a grid, as a row of x and a row of y."""
-    from contourpy import contour_generator
-
     lines: Any = contour_generator(x, y, heights, line_type="ChunkCombinedNan").multi_lines(levels)
     return [np.empty((2, 0)) if points is None else points.T for ((points,),) in lines]
 

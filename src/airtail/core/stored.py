@@ -6,16 +6,16 @@ from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
 from secrets import token_hex
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+lazy from pydantic import ValidationError
 
 from airtail.errors import AirtailError
 from airtail.options.base import validator, what_is_wrong
 
 #: The format version of each kind of file that is past its first.
 _VERSIONS = {"episode-model": 2, "dynamics-model": 2}
-Model = TypeVar("Model")
 
 
 def dumps(kind: str, content: Mapping[str, Any]) -> str:
@@ -40,7 +40,7 @@ def save(path: str | PathLike[str], kind: str, content: Mapping[str, Any]) -> No
         draft.unlink(missing_ok=True)
 
 
-def load(
+def load[Model](
     path: str | PathLike[str],
     kind: str,
     build: Callable[[dict[str, Any]], Model],
@@ -55,7 +55,7 @@ def load(
         saved_kind, version = document.pop("format"), document.pop("version")
     except OSError as error:
         raise AirtailError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except ValueError, KeyError, TypeError, AttributeError, RecursionError:
         saved_kind = None
     if saved_kind != f"airtail-{kind}" or type(version) is not int or version < 1:
         raise AirtailError(f"{path} is not an airtail {kind} file.")
@@ -68,13 +68,11 @@ def load(
         raise AirtailError(f"{path} is damaged: {reason}{'' if reason.endswith('?') else '.'}") from None
 
 
-def checked(schema: type[Model], content: Any) -> Model:
+def checked[Model](schema: type[Model], content: Any) -> Model:
     """The content as a dataclass or TypedDict, whose types and limits are checked as those of options are.
 
     Unknown keys and numbers that are not finite are refused.
     """
-    from pydantic import ValidationError
-
     try:
         return validator(schema, strict=True)(content)  # type: ignore[arg-type]
     except ValidationError as error:

@@ -30,7 +30,7 @@ class Daily:
     suspect: pd.DataFrame
 
     @classmethod
-    def of(cls, data: Data, options: DynamicsOptions, modelled: Sequence[str] = ()) -> "Daily":
+    def of(cls, data: Data, options: DynamicsOptions, modelled: Sequence[str] = ()) -> Daily:
         """`modelled` names the pollutants of a saved model, which replace those that the options name."""
         selection = select(data, options)
         if modelled:

@@ -66,7 +66,7 @@ class DailyMargin:
     def transform(self) -> Transform:
         return Transform(self.floor, self.power)
 
-    def outlook(self, series: pd.Series) -> "Outlook":
+    def outlook(self, series: pd.Series) -> Outlook:
         y, days = self.transform.forward(series), pd.DatetimeIndex(series.index)
         level, scale = self.seasons.at(days)
         level = level + self.local_level.at(y - level)

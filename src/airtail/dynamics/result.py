@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from airtail.core.briefing import Briefing
 from airtail.core.drawing import draw
@@ -23,14 +24,11 @@ from airtail.options.dynamics import DynamicsOptions
 from airtail.pipeline.selection import Data
 from airtail.pipeline.stations import join_tables, map_stations
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 
 class DynamicsModel(StationModels):
     """What `analyse_dynamics` fitted, with the daily values that it has seen."""
 
-    def filter(self, observations: Data, **options: Any) -> "DynamicsResult":
+    def filter(self, observations: Data, **options: Any) -> DynamicsResult:
         """Paths, forecasts and scores of the days after the model's last, without refitting.
 
         Parameters
@@ -87,22 +85,20 @@ class DynamicsResult(DynamicsTables, Result):
         station: str | None = None,
         *,
         basis: str = "readings",
-        ax: "Axes | None" = None,
-    ) -> "Axes":
+        ax: Axes | None = None,
+    ) -> Axes:
         """How often a pair's highest "readings" or "surprises" coincide, by level, beside the copulas."""
         return draw(plots.coincidence(self, pair, station, basis), ax)
 
-    def plot_series(self, pollutant: str, station: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_series(self, pollutant: str, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """A pollutant's daily values, with its level and its threshold."""
         return draw(plots.series(self, pollutant, station), ax)
 
-    def plot_tails(
-        self, side: str = "upper", station: str | None = None, *, ax: "Axes | None" = None
-    ) -> "Axes":
+    def plot_tails(self, side: str = "upper", station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """The "upper" or "lower" tail of every pollutant's residuals, against its fitted GPD."""
         return draw(plots.tails(self, side, station), ax)
 
-    def plot_distributions(self, station: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_distributions(self, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """The semi-parametric CDF of every pollutant's residuals."""
         return draw(plots.distributions(self, station), ax)
 
@@ -112,28 +108,28 @@ class DynamicsResult(DynamicsTables, Result):
         station: str | None = None,
         *,
         tails: bool = False,
-        ax: "Axes | None" = None,
-    ) -> "Axes":
+        ax: Axes | None = None,
+    ) -> Axes:
         """A pair's correlation, or its tail dependence, through time against the constant."""
         return draw(plots.path(self, pair, station, tails), ax)
 
-    def plot_ranking(self, measure: str = "correlation", *, ax: "Axes | None" = None) -> "Axes":
+    def plot_ranking(self, measure: str = "correlation", *, ax: Axes | None = None) -> Axes:
         """The pairs by "correlation", "upper_tail" or "lower_tail", with a mark for each station."""
         return draw(plots.ranking(self, measure), ax)
 
     def plot_periods(
-        self, kind: str = "season", station: str | None = None, *, ax: "Axes | None" = None
-    ) -> "Axes":
+        self, kind: str = "season", station: str | None = None, *, ax: Axes | None = None
+    ) -> Axes:
         """Every pair's correlation by "season" or "year"."""
         return draw(plots.periods(self, kind, station), ax)
 
     def plot_forecast(
-        self, pair: str | None = None, station: str | None = None, *, ax: "Axes | None" = None
-    ) -> "Axes":
+        self, pair: str | None = None, station: str | None = None, *, ax: Axes | None = None
+    ) -> Axes:
         """The daily chance that both pollutants pass their limits, and the days on which they did."""
         return draw(plots.forecast(self, pair, station), ax)
 
-    def plot_reliability(self, pair: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_reliability(self, pair: str | None = None, *, ax: Axes | None = None) -> Axes:
         """How often both limits were passed on held-out days, by the chance given. Default: all pairs."""
         return draw(plots.reliability(self, pair), ax)
 

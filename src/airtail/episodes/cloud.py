@@ -34,7 +34,7 @@ class Cloud:
     @classmethod
     def of(
         cls, vine: Vine, sample: Sample, margins: Mapping[str, SplicedMargin], count: int, rows: int = 1
-    ) -> "Cloud":
+    ) -> Cloud:
         """Halton's evenly spread sequence, crowded into the upper tails. Its first points are even too."""
         even = np.array([_radical_inverse(count, base) for base in (2, 3, 5)])
         weights = (even[0] * even[1]) ** (_STRETCH - 1)

@@ -1,8 +1,7 @@
 """What the episodes analysis returns."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from airtail.core.briefing import Briefing
 from airtail.core.drawing import draw
@@ -17,9 +16,6 @@ from airtail.episodes.query import VARIABLES
 from airtail.episodes.tables import EpisodeTables
 from airtail.errors import AirtailError, TooLittleData, among, listing
 from airtail.pipeline.region import REGION
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _PAIR = "intensity-duration"
 
@@ -57,11 +53,11 @@ class EpisodeResult(EpisodeTables, Result):
         frame = getattr(self, among("table", table, declarations(self)))
         return frame[frame.station == self._station(station)]
 
-    def plot_series(self, station: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_series(self, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """The readings, with the threshold and the episodes."""
         return draw(plots.series(self.records[self._station(station)]), ax)
 
-    def plot_places(self, episode: int | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_places(self, episode: int | None = None, *, ax: Axes | None = None) -> Axes:
         """A region's places against time: over the whole record, or around this row of `episodes`."""
         if not self.region:
             raise AirtailError("There is no region to plot; give `at_least`.")
@@ -73,29 +69,23 @@ class EpisodeResult(EpisodeTables, Result):
         return draw(region_plots.places(self.records[REGION], self.region, members), ax)
 
     def plot_histogram(
-        self, variable: str, station: str | None = None, *, ranked: bool = False, ax: "Axes | None" = None
-    ) -> "Axes":
+        self, variable: str, station: str | None = None, *, ranked: bool = False, ax: Axes | None = None
+    ) -> Axes:
         """One variable's values, or their ranks."""
         record = self.records[self._station(station)]
         return draw(plots.histogram(record, among("variable", variable, VARIABLES), ranked), ax)
 
-    def plot_ranks(
-        self, pair: str = _PAIR, station: str | None = None, *, ax: "Axes | None" = None
-    ) -> "Axes":
+    def plot_ranks(self, pair: str = _PAIR, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """A pair's ranks against each other."""
         record = self.records[self._station(station)]
         return draw(copula_plots.ranks(record, among("pair", pair, PAIRS)), ax)
 
-    def plot_scores(
-        self, pair: str = _PAIR, station: str | None = None, *, ax: "Axes | None" = None
-    ) -> "Axes":
+    def plot_scores(self, pair: str = _PAIR, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """Contours of a pair's normal scores."""
         record = self.records[self._station(station)]
         return draw(copula_plots.scores(record, among("pair", pair, PAIRS)), ax)
 
-    def plot_copula(
-        self, pair: str = _PAIR, station: str | None = None, *, ax: "Axes | None" = None
-    ) -> "Axes":
+    def plot_copula(self, pair: str = _PAIR, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """The selected copula's density: contours with normal margins, or a surface on 3D axes."""
         model, pair = self._model(station), among("pair", pair, PAIRS)
         if ax is not None and ax.name == "3d":
@@ -103,42 +93,40 @@ class EpisodeResult(EpisodeTables, Result):
         return draw(copula_plots.density(model, pair), ax)
 
     def plot_return_periods(
-        self, pair: str = _PAIR, station: str | None = None, *, kind: str = "and", ax: "Axes | None" = None
-    ) -> "Axes":
+        self, pair: str = _PAIR, station: str | None = None, *, kind: str = "and", ax: Axes | None = None
+    ) -> Axes:
         """Contours of the "and", "or" or "kendall" return period, over the observed episodes."""
         model, episodes = self._model(station), self.rows("episodes", station)
         pair, kind = among("pair", pair, PAIRS), among("kind", kind, KINDS)
         return draw(plots.contours(model, episodes, self.rows("design", station), pair, kind), ax)
 
     def plot_return_levels(
-        self, variable: str, station: str | None = None, *, ax: "Axes | None" = None
-    ) -> "Axes":
+        self, variable: str, station: str | None = None, *, ax: Axes | None = None
+    ) -> Axes:
         """One variable's return levels, with their interval and the record's own."""
         model = self._model(station)
         return draw(margin_plots.return_levels(model, among("variable", variable, VARIABLES)), ax)
 
-    def plot_qq(self, variable: str, station: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_qq(self, variable: str, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """Observed against fitted quantiles of one variable."""
         return draw(margin_plots.qq(self._model(station), among("variable", variable, VARIABLES)), ax)
 
-    def plot_tails(
-        self, station: str | None = None, *, show: str = "shape", ax: "Axes | None" = None
-    ) -> "Axes":
+    def plot_tails(self, station: str | None = None, *, show: str = "shape", ax: Axes | None = None) -> Axes:
         """The "shape" or "mean_excess" of each tail, against the share of episodes in it."""
         self._model(station)
         show = among("quantity", show, ("shape", "mean_excess"))
         return draw(margin_plots.tails(self.rows("tails", station), show), ax)
 
-    def plot_counts(self, station: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_counts(self, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """Observed against expected counts of joint exceedances."""
         return draw(plots.counts(self.counts if station is None else self.rows("counts", station)), ax)
 
-    def plot_stations(self, column: str = "rate", *, most: int = 30, ax: "Axes | None" = None) -> "Axes":
+    def plot_stations(self, column: str = "rate", *, most: int = 30, ax: Axes | None = None) -> Axes:
         """The rates, or one variable's return levels, at the `most` stations of highest rate."""
         column = among("column", column, [name for name in ("rate", *VARIABLES) if name in self.stations])
         return draw(plots.stations(self.stations.nlargest(most, "rate"), self.definition, column), ax)
 
-    def plot_sweep(self, column: str = "rate", *, ax: "Axes | None" = None) -> "Axes":
+    def plot_sweep(self, column: str = "rate", *, ax: Axes | None = None) -> Axes:
         """The rate, or one variable's return level, against the threshold."""
         if self.sweep.empty:
             raise AirtailError("There is no sweep to plot; give other thresholds as `sweep`.")

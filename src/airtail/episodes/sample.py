@@ -53,7 +53,7 @@ class Sample:
         return Fill(steps, severity, intensity, self.censored["duration"], self.definition.threshold)
 
     @property
-    def first(self) -> "Sample":
+    def first(self) -> Sample:
         """Without the resamples."""
         return replace(self, counts=self.counts[:1], rates=self.rates[:1], shifts=self.shifts[:1])
 

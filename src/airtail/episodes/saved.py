@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from os import PathLike
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +21,9 @@ from airtail.episodes.years import YearSpread
 from airtail.errors import AirtailError
 from airtail.margins.sizes import SizeFit
 from airtail.margins.spliced import SplicedMargin
+lazy from airtail.episodes.schema import Version1, Version2
 
 _KIND = "episode-model"
-Model = TypeVar("Model", bound=ModelParts)
 
 
 def models_text(models: Iterable[ModelParts]) -> str:
@@ -34,9 +34,7 @@ def save_models(path: str | PathLike[str], models: Iterable[ModelParts]) -> None
     stored.save(path, _KIND, _content(models))
 
 
-def load_models(path: str | PathLike[str], kind: type[Model]) -> dict[str, Model]:
-    from airtail.episodes.schema import Version1, Version2
-
+def load_models[Model: ModelParts](path: str | PathLike[str], kind: type[Model]) -> dict[str, Model]:
     def current(content: Any) -> dict[str, Model]:
         return _models(kind, stored.checked(Version2, content)["models"])
 
@@ -91,7 +89,7 @@ def _to_dict(model: ModelParts) -> dict[str, Any]:
     }
 
 
-def _models(kind: type[Model], entries: Iterable[Mapping[str, Any]]) -> dict[str, Model]:
+def _models[Model: ModelParts](kind: type[Model], entries: Iterable[Mapping[str, Any]]) -> dict[str, Model]:
     models: dict[str, Model] = {}
     for model in (_from_dict(kind, saved) for saved in entries):
         if models.setdefault(model.station, model) is not model:
@@ -104,7 +102,7 @@ def _models(kind: type[Model], entries: Iterable[Mapping[str, Any]]) -> dict[str
     return models
 
 
-def _from_dict(kind: type[Model], saved: Mapping[str, Any]) -> Model:
+def _from_dict[Model: ModelParts](kind: type[Model], saved: Mapping[str, Any]) -> Model:
     episodes, vine = saved["episodes"], saved["vine"]
     sample = Sample(
         saved["definition"],

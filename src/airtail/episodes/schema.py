@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sized
 from dataclasses import fields
 from itertools import pairwise
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypedDict
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, PositiveFloat
-from typing_extensions import TypedDict  # before Python 3.12, pydantic refuses typing's
 
 from airtail import copulas
 from airtail.copulas.families import family_named
@@ -14,7 +13,6 @@ from airtail.episodes.record import Definition
 from airtail.errors import AirtailError, among, listing
 from airtail.margins.sizes import SIZE_FAMILIES
 
-T = TypeVar("T")
 _DEFINED_IN_VERSION_1 = (
     *("pollutant", "unit", "threshold", "step", "standard", "average", "inclusive"),
     *("max_gap", "merge", "min_duration", "months", "censoring"),
@@ -42,12 +40,12 @@ def _with_keys(names: Iterable[str]) -> Callable[[Any], Any]:
     return check
 
 
-Some = Annotated[list[T], Field(min_length=1)]
+type Some[T] = Annotated[list[T], Field(min_length=1)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 SavedCopula = Annotated[dict[str, Any], AfterValidator(_copula)]
 
 
-class _ByVariable(TypedDict, Generic[T]):
+class _ByVariable[T](TypedDict):
     duration: T
     severity: T
     intensity: T

@@ -104,8 +104,7 @@ def analyse_forecast(observations: Data, options: ForecastOptions) -> ForecastRe
             Issue.of(rolled.forecaster, recent, threshold, cap, at_hand).tables(),
         )
 
-    # Places share one model, so the work is shared out by part, on this machine. The own past comes last:
-    # in Python 3.11, it would wait while the forecaster works out the same cached properties.
+    # Places share one model, so the work is shared out by part, on this machine.
     parts: list[Callable[[], Any]] = [
         forecast,
         lambda: {name: past.baseline(name) for name in (PERSISTENCE, CLIMATOLOGY)},

@@ -83,7 +83,7 @@ class Issue:
         """The day's highest hour is never put below its mean, or below any one of its hours."""
         series = self.signals.series
         days, reach = series.clock.astype("datetime64[D]"), series.pace.reach
-        tomorrow = days[self.issued] + 1
+        tomorrow = days[self.issued] + np.timedelta64(1, "D")
         is_then = days[self.issued[:, None] + np.arange(1, reach + 1)] == tomorrow[:, None]
         deciles, chances = self.deciles[:, -2:].copy(), self.chances[:, -2:].copy()
         deciles[:, 1] = np.maximum(deciles.max(1), (self.deciles[:, :reach] * is_then[..., None]).max(1))

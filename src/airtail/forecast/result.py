@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from airtail.core.briefing import Briefing
 from airtail.core.drawing import draw
@@ -16,9 +16,6 @@ from airtail.forecast.present import plots
 from airtail.forecast.present.findings import briefing
 from airtail.forecast.tables import ForecastTables, by_window
 from airtail.observations.words import in_any_case
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -54,7 +51,7 @@ class ForecastResult(ForecastTables, Result):
     def summary(self) -> pd.DataFrame:
         return by_window(self.risk)
 
-    def plot_fan(self, place: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_fan(self, place: str | None = None, *, ax: Axes | None = None) -> Axes:
         """A place's last readings and the deciles that follow. Default: the place most at risk."""
         if not (places := self.most_at_risk):
             raise TooLittleData("No place was forecast.")
@@ -62,14 +59,14 @@ class ForecastResult(ForecastTables, Result):
             raise unknown("place", str(place), places)
         return draw(plots.fan(self, name), ax)
 
-    def plot_risk(self, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_risk(self, *, ax: Axes | None = None) -> Axes:
         """The chance of being above the threshold at each step ahead, for the places most at risk."""
         return draw(plots.risk(self), ax)
 
-    def plot_scores(self, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_scores(self, *, ax: Axes | None = None) -> Axes:
         """The quantile loss against the horizon, beside the baselines'."""
         return draw(plots.scores(self), ax)
 
-    def plot_reliability(self, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_reliability(self, *, ax: Axes | None = None) -> Axes:
         """How often the threshold was passed, against the chance that had been given."""
         return draw(plots.reliability(self), ax)

@@ -1,8 +1,7 @@
 """The result of computing an index."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from airtail.core.briefing import Briefing
 from airtail.core.drawing import draw
@@ -13,9 +12,6 @@ from airtail.indices.present.findings import briefing
 from airtail.indices.tables import IndexTables
 from airtail.observations import Observations
 from airtail.observations.words import in_any_case
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 class IndexResult(IndexTables, Result):
@@ -41,16 +37,16 @@ class IndexResult(IndexTables, Result):
     def _brief(self) -> Briefing:
         return briefing(self)
 
-    def plot_calendar(self, station: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_calendar(self, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """Each day's category at a station (default: the worst), week by week."""
         return draw(plots.calendar(self._days_at(station), self.standard), ax)
 
-    def plot_series(self, station: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_series(self, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """The index through time at a station (default: the worst), with its unhealthy level."""
         values, step = self.index_at(self._station(station))
         return draw(plots.series(values, step, self.standard), ax)
 
-    def plot_categories(self, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_categories(self, *, ax: Axes | None = None) -> Axes:
         """The share of days in each category, at the worst stations."""
         table, unit = self.summarised
         return draw(plots.categories(table, self.worst_stations, unit, self.standard), ax)

@@ -59,7 +59,7 @@ class LevelModel:
         self._log_prior = np.log([_ONLY_WHITE, *np.repeat(shares, len(_STRENGTHS))])
         self._log_prior -= np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)
 
-    def with_values(self, values: Array) -> "LevelModel":
+    def with_values(self, values: Array) -> LevelModel:
         """For other values on the same days. It shares the noise's factors, which are most of the work."""
         other = copy(self)
         other._take(values)
@@ -101,7 +101,7 @@ class LevelModel:
         cycle = np.column_stack([np.ones(self.days), annual_waves(np.arange(self.days), _HARMONICS)])
         return self._whiteners @ self.block_means(np.column_stack([cycle, self.gradual]))
 
-    def fit(self, steps: Sequence[int] = (), *, gentle: bool = False) -> "LevelPosterior":
+    def fit(self, steps: Sequence[int] = (), *, gentle: bool = False) -> LevelPosterior:
         """The posterior, given that the level steps on these days.
 
         With `gentle`, a steep slope or a shift in the seasons is held unlikely. That helps to find a step,

@@ -45,7 +45,7 @@ class DailyRecord:
     def has_trend(self) -> bool:
         """Whether it is long enough, with three months or more that were seen in two different years."""
         visits = np.bincount(self.days.day_of_year[self.valid])
-        return len(self.days) >= SHORTEST_FOR_TREND * YEAR and (visits > 1).sum() >= FEWEST_DAYS
+        return len(self.days) >= SHORTEST_FOR_TREND * YEAR and int((visits > 1).sum()) >= FEWEST_DAYS
 
     def day_of(self, times: pd.DatetimeIndex) -> Array:
         """The row of each time. One outside the record gets the nearest."""

@@ -104,7 +104,9 @@ class FoldedRidge:
     def without_each(self, values: Array) -> Array:
         """Coefficients x folds."""
         moments = self._moments(values)
-        return np.column_stack([*map(linalg.cho_solve, self._others, moments.sum(axis=0) - moments)])
+        return np.column_stack(
+            [*map(linalg.cho_solve, self._others, moments.sum(axis=0) - moments, strict=True)]
+        )
 
     def with_first_refitted(self, values: Array, coefficients: Array, count: int) -> Array:
         """Each set of coefficients, with the first few fitted to all folds, given the rest."""

@@ -26,7 +26,7 @@ class Averages:
     values: Array
 
     @classmethod
-    def of(cls, times: Array, readings: Array, step: int) -> "Averages":
+    def of(cls, times: Array, readings: Array, step: int) -> Averages:
         """From readings that are not missing, whose intervals are `step` seconds long."""
         days = _days_of_years(*(times[[0, -1]].astype("M8[Y]").astype(int) + 1970).tolist())
         check_size(len(days) * DAY // step, len(readings))
@@ -44,11 +44,11 @@ class Averages:
         """Each day's mean times its valid share, so that sums of the two give a mean."""
         return np.nansum(self.values, axis=1) / self.values.shape[1]
 
-    def between(self, first: date, last: date) -> "Averages":
+    def between(self, first: date, last: date) -> Averages:
         rows = self.days.slice_indexer(pd.Timestamp(first), pd.Timestamp(last))
         return Averages(self.days[rows], self.values[rows])
 
-    def year(self, year: int) -> "Averages":
+    def year(self, year: int) -> Averages:
         return self.between(date(year, 1, 1), date(year, 12, 31))
 
     def by_month(self, daily: Array) -> Array:

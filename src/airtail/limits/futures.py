@@ -58,7 +58,7 @@ class Stock:
     def pairs(self) -> Tally:
         return Tally(lower_of_two_days(self.record)[:, None])
 
-    def year(self, so_far: Averages, days: pd.DatetimeIndex, rng: np.random.Generator) -> "FutureYears":
+    def year(self, so_far: Averages, days: pd.DatetimeIndex, rng: np.random.Generator) -> FutureYears:
         """Draws of a year with these days to come. A stretch is a third of a month."""
         thirds = 3 * (days.month.to_numpy() - 1) + np.minimum((days.day.to_numpy() - 1) // 10, 2)
         thirds, firsts, lengths = np.unique(thirds, return_index=True, return_counts=True)
@@ -94,7 +94,7 @@ class FutureYears:
     months: Array
     shift: Array
 
-    def shifted(self, shift: Array) -> "FutureYears":
+    def shifted(self, shift: Array) -> FutureYears:
         return replace(self, shift=shift)
 
     def statistic(self, share: float = 1) -> Array:

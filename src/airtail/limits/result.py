@@ -1,8 +1,7 @@
 """The result of judging readings against limits."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from airtail.core.briefing import Briefing
 from airtail.core.drawing import draw
@@ -14,9 +13,6 @@ from airtail.limits.present.ranking import hardest_first, worst_station
 from airtail.limits.tables import LimitTables, rows_of
 from airtail.observations.labels import same_pollutant
 from airtail.observations.words import in_any_case
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 class LimitResult(LimitTables, Result):
@@ -40,19 +36,19 @@ class LimitResult(LimitTables, Result):
     def _brief(self) -> Briefing:
         return briefing(self)
 
-    def plot_verdicts(self, year: int | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_verdicts(self, year: int | None = None, *, ax: Axes | None = None) -> Axes:
         """The verdict and statistic for each station and limit in a year (default: the last full one)."""
         if year is not None and year not in set(self.compliance.year):
             raise unknown("year", str(year), map(str, self.compliance.year.unique()))
         return draw(plots.all_verdicts(self, year or self.year), ax)
 
-    def plot_chances(self, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_chances(self, *, ax: Axes | None = None) -> Axes:
         """The chance of a breach next year, and the cut that it needs, for each station and limit."""
         return draw(plots.all_chances(self), ax)
 
     def plot_years(
-        self, pollutant: str | None = None, station: str | None = None, *, ax: "Axes | None" = None
-    ) -> "Axes":
+        self, pollutant: str | None = None, station: str | None = None, *, ax: Axes | None = None
+    ) -> Axes:
         """Past years and the outlook on a pollutant's hardest limit, at a station (default: the worst)."""
         limits = [own for own in self.limits if pollutant is None or same_pollutant(own.pollutant, pollutant)]
         if not limits:

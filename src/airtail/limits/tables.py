@@ -28,7 +28,7 @@ def chance_in_words(chance: float) -> str:
     return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
 
 
-def _latest_first(table: pd.DataFrame, result: "LimitTables") -> pd.DataFrame:
+def _latest_first(table: pd.DataFrame, result: LimitTables) -> pd.DataFrame:
     table = table.assign(capture=(100 * table.capture).astype(int).map("{}%".format))
     is_advisory = table.kind == "advisory"
     table = table.assign(age=(result.year - table.year) % 10_000, is_advisory=is_advisory)
@@ -38,7 +38,7 @@ def _latest_first(table: pd.DataFrame, result: "LimitTables") -> pd.DataFrame:
     )
 
 
-def _likeliest_first(table: pd.DataFrame, result: "LimitTables") -> pd.DataFrame:
+def _likeliest_first(table: pd.DataFrame, result: LimitTables) -> pd.DataFrame:
     table = table.sort_values(["year", "chance"], ascending=False, kind="stable")
     return table.assign(chance=table.chance.map(chance_in_words))
 

@@ -39,7 +39,7 @@ class GarchLikelihood:
         jacobian[beta, beta - 2 : beta + 1] = -x[beta] / 2, -x[beta] / 2, room
         return parameters, jacobian
 
-    def thinned(self, every: int, run: int = 200) -> "GarchLikelihood":
+    def thinned(self, every: int, run: int = 200) -> GarchLikelihood:
         """One in `every` of the runs of days, end to end."""
         days = np.flatnonzero(np.arange(len(self.target)) // run % every == 0)
         return GarchLikelihood(

@@ -32,7 +32,7 @@ class GarchSearch:
     shapes: int
 
     @classmethod
-    def of(cls, y: Array, order: int, shapes: int) -> "GarchSearch":
+    def of(cls, y: Array, order: int, shapes: int) -> GarchSearch:
         centred, centre = _centred(y, order)
         target, regressors, unseen = _regression(centred, order)
         coefficients = _least_squares(target, regressors)

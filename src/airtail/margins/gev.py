@@ -65,7 +65,7 @@ class GEV:
         with np.errstate(divide="ignore"):
             return self.location + self.scale * level(-np.log(-np.log(p)), self.shape)
 
-    def maximum_of(self, count: float | Array) -> "GEV":
+    def maximum_of(self, count: float | Array) -> GEV:
         """The distribution of the largest of `count` independent values, such as a day's 24 hours."""
         location = self.location + self.scale * level(np.log(count), self.shape)
         return GEV(location, self.scale * np.power(count, self.shape), self.shape)

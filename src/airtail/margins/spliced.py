@@ -27,7 +27,7 @@ class Sizes:
     step: float
 
     @classmethod
-    def above(cls, values: Array, censored: Array, floor: float) -> "Sizes":
+    def above(cls, values: Array, censored: Array, floor: float) -> Sizes:
         """Values from `floor` up, in steps of their last decimal, or so fine that they do not matter."""
         finest = int(np.floor(np.log10(np.mean(values - floor) or 1))) - 3
         for power in range(max(0, finest), finest - 1, -1):
@@ -93,7 +93,7 @@ class SplicedMargin:
         return np.minimum(self.sizes.from_steps(steps), self.cap)
 
     @property
-    def first(self) -> "SplicedMargin":
+    def first(self) -> SplicedMargin:
         """The margin under the first row of weights alone."""
         tail = SizeFit(self.tail.family, self.tail.shape[:1], self.tail.scale[:1], self.tail.loglik[:1])
         return replace(self, weights=self.weights[:1], tail=tail)

@@ -79,12 +79,12 @@ class Tails:
     excess: Array
     rate_by_hour: Array
 
-    def for_testing(self) -> "Tails":
+    def for_testing(self) -> Tails:
         """Without the large arrays that the permutation test does not read."""
         unread = ("frechet", "largest", "observed", "exceeds", "excess")
         return replace(self, **{name: getattr(self, name)[:, :0] for name in unread})
 
-    def take(self, stations: Array) -> "Tails":
+    def take(self, stations: Array) -> Tails:
         return replace(self, **{part.name: getattr(self, part.name)[stations] for part in fields(self)[1:]})
 
 

@@ -1,10 +1,8 @@
 """Numerical tools that know nothing of air quality."""
 
-from typing import TypeAlias
-
 import numpy as np
 
-Array: TypeAlias = np.ndarray
-Seed: TypeAlias = int | np.random.SeedSequence | np.random.Generator | None
+type Array = np.ndarray
+type Seed = int | np.random.SeedSequence | np.random.Generator | None
 #: A table without pandas: cheap to build, join and send between processes.
-Columns: TypeAlias = dict[str, Array]
+type Columns = dict[str, Array]

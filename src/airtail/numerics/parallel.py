@@ -10,16 +10,15 @@ from dataclasses import dataclass
 from functools import cache, partial
 from multiprocessing import current_process
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
+lazy from loky import cpu_count
 
 from airtail.errors import AirtailError
 from airtail.progress import mention, track
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+lazy from airtail.numerics.pool import shared_map
 
 _PATIENCE_SECONDS, _WORKER_PATIENCE_SECONDS = 10, 30
 
@@ -40,27 +39,25 @@ class Workers:
     def cores(self) -> int:
         if self.jobs == 1 or current_process().daemon:  # a daemon may start no process
             return 1
-        from loky import cpu_count
-
         return min(self.jobs or cpu_count(), cpu_count())
 
-    def nested(self, across: bool) -> tuple["Workers", "Workers"]:
+    def nested(self, across: bool) -> tuple[Workers, Workers]:
         """Workers for an outer loop and for the loops inside it. Only one of the two is shared out."""
         return (self, ALONE) if across else (ALONE, self)
 
-    def map(
+    def map[Item, Result](
         self, function: Callable[[Item], Result], items: Sequence[Item], label: str, *, threads: bool = False
     ) -> list[Result]:
         """Apply the function to each item, in order. `threads` suits functions that release the GIL."""
         return list(self.each(function, items, label, threads=threads))
 
-    def each(
+    def each[Item, Result](
         self, function: Callable[[Item], Result], items: Sequence[Item], label: str, *, threads: bool = False
     ) -> Iterator[Result]:
         """As `map`, but yield each result as soon as those before it are done."""
         return track(self._results(function, items, threads), label, len(items))
 
-    def ahead(self, items: Iterator[Item]) -> Iterator[Item]:
+    def ahead[Item](self, items: Iterator[Item]) -> Iterator[Item]:
         """Yield the items while a second local core, if there is one, makes the next. None may be None."""
         if self.cores == 1:
             yield from items
@@ -72,7 +69,7 @@ class Workers:
                 coming = executor.submit(following)
                 yield item
 
-    def _results(
+    def _results[Item, Result](
         self, function: Callable[[Item], Result], items: Sequence[Item], threads: bool
     ) -> Iterator[Result]:
         if self.scheduler:
@@ -85,8 +82,6 @@ class Workers:
                 with ThreadPoolExecutor(self.cores) as executor:
                     yield from executor.map(function, items)
             else:
-                from airtail.numerics.pool import shared_map
-
                 yield from shared_map(function, items, min(self.cores, len(items)))
 
 
@@ -103,7 +98,9 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _on_cluster(address: str, function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def _on_cluster[Item, Result](
+    address: str, function: Callable[[Item], Result], items: Sequence[Item]
+) -> Iterator[Result]:
     """Tasks carry their own data, so that the scheduler can run them again if a worker dies."""
     try:
         import dask

@@ -29,7 +29,7 @@ _MOST_BYTES = 2 << 30  # in all the workers' copies of a function
 _LAST_FEW = 16  # items, none of which should wait behind another while a core is free
 # loky would take a worker that holds a large job for one that leaks, and restart it with a warning.
 _ENVIRONMENT = ONE_BLAS_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-_kept: ContextVar["_Pool | None"] = ContextVar("pool", default=None)
+_kept: ContextVar[_Pool | None] = ContextVar("pool", default=None)
 _received: dict[UUID, Callable[[Any], Any]] = {}  # in a worker, the function of its latest job
 
 

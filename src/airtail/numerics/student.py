@@ -48,11 +48,7 @@ def _t_of(root: Array, df: Any) -> Array:
 
 
 def _root_per_score(z: Array, df: Any) -> Array:
-    tail = special.ndtr(-z)
-    t = special.stdtrit(df, tail)
-    # Older SciPy stops at 1e100, which would spoil the whole series. That far out, the tail is a power law.
-    far = np.sqrt(df) * (df * special.beta(df / 2, 0.5) * tail) ** (-1 / df)
-    return _root_of(np.where(t == -1e100, far, t), df) / z
+    return _root_of(special.stdtrit(df, special.ndtr(-z)), df) / z
 
 
 def _score_per_root(root: Array, df: Any) -> Array:

@@ -18,7 +18,8 @@ def summarise(record: PollutantRecord) -> pd.DataFrame:
     seconds, readings = index_seconds(times), present.sum(axis=0)
     expected = np.round((seconds[last] - seconds[first]) / record.step) + 1
     years = times.tz_localize(None).to_numpy().astype("M8[Y]")
-    in_years = ((years[last] + 1).astype("M8[s]") - years[first].astype("M8[s]")).astype(float) / record.step
+    ends = years[last] + np.timedelta64(1, "Y")
+    in_years = (ends.astype("M8[s]") - years[first].astype("M8[s]")).astype(float) / record.step
     return pd.DataFrame(
         {
             "station": record.values.columns,

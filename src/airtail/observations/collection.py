@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from airtail.core.briefing import Briefing
 from airtail.core.drawing import draw
@@ -25,9 +25,6 @@ from airtail.observations.sampling import sampling_steps
 from airtail.observations.times import index_seconds
 from airtail.observations.weather import Weather
 from airtail.observations.words import in_any_case
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 ACCOUNT_COLUMNS = ["file", "counting", "outcome", "count"]
 MOST_SERIES_DRAWN = 60
@@ -208,7 +205,7 @@ class Observations(Result):
         names = names or tuple(dict.fromkeys(name for record in records for name in record.values.columns))
         return build_panel(records, names, average, capture, self.temperature)
 
-    def plot_capture(self, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_capture(self, *, ax: Axes | None = None) -> Axes:
         """Data capture through time, for each series, or for each station where there are many.
 
         Parameters

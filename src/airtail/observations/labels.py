@@ -59,7 +59,7 @@ class Label:
         return self.pollutant in INDEX_NAMES or (not self.unit and not _INDEX_WORDS.isdisjoint(self.rest))
 
     @property
-    def without_index(self) -> "Label":
+    def without_index(self) -> Label:
         return replace(self, rest=tuple(word for word in self.rest if word not in {*_INDEX_WORDS, "sub"}))
 
     @property

@@ -35,7 +35,7 @@ class Panel:
     agency_temperature: float | None = None
     conversions: tuple[str, ...] = ()
 
-    def in_unit(self, unit: str, temperature: float | None = None) -> "Panel":
+    def in_unit(self, unit: str, temperature: float | None = None) -> Panel:
         """The panel in another unit, such as that of a standard.
 
         Parameters

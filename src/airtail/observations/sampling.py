@@ -92,4 +92,4 @@ def _is_schedule(times: np.ndarray, bursts: int) -> bool:
     """Whether isolated readings recur daily or evenly, unlike those of an instrument that often fails."""
     gaps = np.diff(times)
     daily = np.isin(times + DAY, times) | np.isin(times - DAY, times)
-    return len(times) <= 1.2 * bursts and max(daily.mean(), np.mean(gaps == commonest(gaps))) >= 0.75
+    return len(times) <= 1.2 * bursts and float(max(daily.mean(), np.mean(gaps == commonest(gaps)))) >= 0.75

@@ -102,7 +102,7 @@ class Weather:
         """
         return on_times(self.hourly(stations), times)
 
-    def under(self, other: "Weather") -> "Weather":
+    def under(self, other: Weather) -> Weather:
         """This weather with another laid over it, variable by variable."""
         tables = {}
         for name in {**self.tables, **other.tables}:

@@ -8,6 +8,8 @@ from functools import cache
 from os import PathLike
 from typing import Any, ClassVar, Literal, Self, dataclass_transform, get_args, get_origin
 
+lazy from pydantic import TypeAdapter, ValidationError
+
 from airtail.errors import AirtailError, unknown
 
 
@@ -36,8 +38,6 @@ class Options:
     @classmethod
     def build(cls, **given: Any) -> Self:
         """Check and convert options as a user gave them. A data frame is checked when it is read."""
-        from pydantic import ValidationError
-
         declared = cls.declared()
         for name in given.keys() - declared.keys():
             raise unknown("option", name, declared)
@@ -91,8 +91,6 @@ def member_types(declared: Field) -> set[Any]:
 @cache
 def validator(kind: type, *, strict: bool = False) -> Callable[[Any], Any]:
     """What checks and converts a value. `strict` refuses unknown keys and infinities at every depth."""
-    from pydantic import TypeAdapter
-
     if not strict:
         return TypeAdapter(kind).validate_python
     # A dataclass takes its settings only from a type that holds it.

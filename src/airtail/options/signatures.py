@@ -4,45 +4,38 @@ import inspect
 import re
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
+from typing import Any, Protocol, cast, overload
 
 from airtail.options.base import Options, explained
 
-Keywords = ParamSpec("Keywords")
-Data = TypeVar("Data", contravariant=True)
-Checked = TypeVar("Checked", contravariant=True)
-Returned = TypeVar("Returned", covariant=True)
-Built = TypeVar("Built", covariant=True)
-In = TypeVar("In")
-Out = TypeVar("Out")
-Kind = TypeVar("Kind")
-
 
 # Only a protocol can keep the name of a first parameter, so each of the two names in use has its own.
-class _Analyses(Protocol[Data, Checked, Returned]):
+class _Analyses[Data, Checked, Returned](Protocol):
     def __call__(self, observations: Data, options: Checked) -> Returned: ...
 
 
-class _Reads(Protocol[Data, Checked, Returned]):
+class _Reads[Data, Checked, Returned](Protocol):
     def __call__(self, source: Data, options: Checked) -> Returned: ...
 
 
-class AnalysisFunction(Protocol[Data, Keywords, Returned]):
+class AnalysisFunction[Data, **Keywords, Returned](Protocol):
     def __call__(self, observations: Data, *args: Keywords.args, **kwargs: Keywords.kwargs) -> Returned: ...
 
 
-class ReadFunction(Protocol[Data, Keywords, Returned]):
+class ReadFunction[Data, **Keywords, Returned](Protocol):
     def __call__(self, source: Data, *args: Keywords.args, **kwargs: Keywords.kwargs) -> Returned: ...
 
 
-class _Decorator(Protocol[Keywords, Built]):
+class _Decorator[**Keywords, Built](Protocol):
     @overload
-    def __call__(self, function: _Analyses[In, Built, Out]) -> AnalysisFunction[In, Keywords, Out]: ...
+    def __call__[In, Out](
+        self, function: _Analyses[In, Built, Out]
+    ) -> AnalysisFunction[In, Keywords, Out]: ...
     @overload
-    def __call__(self, function: _Reads[In, Built, Out]) -> ReadFunction[In, Keywords, Out]: ...
+    def __call__[In, Out](self, function: _Reads[In, Built, Out]) -> ReadFunction[In, Keywords, Out]: ...
 
 
-def takes(kind: Callable[Keywords, Kind]) -> _Decorator[Keywords, Kind]:
+def takes[**Keywords, Kind](kind: Callable[Keywords, Kind]) -> _Decorator[Keywords, Kind]:
     """Turn `function(data, options)` into `function(data, **options)`, where `kind` declares the options."""
     options = cast(type[Options], kind)
 

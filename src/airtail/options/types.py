@@ -8,11 +8,7 @@ from collections.abc import Iterable
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
-
-Given = TypeVar("Given")
-Held = TypeVar("Held")
-Item = TypeVar("Item")
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 
 class ArrowStream(Protocol):
@@ -23,18 +19,19 @@ class ArrowStream(Protocol):
 
 if TYPE_CHECKING:
 
-    class _Converted(Generic[Given, Held]):
+    class _Converted[Given, Held]:
         def __get__(self, options: object, owner: type) -> Held: ...
         def __set__(self, options: object, value: Given) -> None: ...
 
-    Several: TypeAlias = _Converted[Item | Iterable[Item], tuple[Item, ...]]
-    Texts: TypeAlias = _Converted[str | float | Iterable[str | float], tuple[str, ...]]
-    Day: TypeAlias = _Converted[str | date | None, str | None]
-    Days: TypeAlias = _Converted[str | date | Iterable[str | date], tuple[str, ...]]
-    File: TypeAlias = _Converted[str | PathLike[str] | None, Path | None]
-    FileOrTable: TypeAlias = _Converted[str | PathLike[str] | ArrowStream | None, Path | ArrowStream | None]
-    NameOrFile: TypeAlias = _Converted[str | PathLike[str] | None, str | None]
+    type Several[Item] = _Converted[Item | Iterable[Item], tuple[Item, ...]]
+    type Texts = _Converted[str | float | Iterable[str | float], tuple[str, ...]]
+    type Day = _Converted[str | date | None, str | None]
+    type Days = _Converted[str | date | Iterable[str | date], tuple[str, ...]]
+    type File = _Converted[str | PathLike[str] | None, Path | None]
+    type FileOrTable = _Converted[str | PathLike[str] | ArrowStream | None, Path | ArrowStream | None]
+    type NameOrFile = _Converted[str | PathLike[str] | None, str | None]
 else:
+    Item = TypeVar("Item")  # a `type` statement would hide the tuple from `get_origin`
     Several = tuple[Item, ...]
     Texts = Days = tuple[str, ...]
     Day = NameOrFile = str | None

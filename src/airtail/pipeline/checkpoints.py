@@ -32,7 +32,7 @@ def load(path: Path) -> dict[str, Columns] | None:
             for key in arrays:
                 table, column = key.split(".", 1)
                 tables.setdefault(table, {})[column] = arrays[key]
-    except (OSError, ValueError, EOFError, BadZipFile):
+    except OSError, ValueError, EOFError, BadZipFile:
         return None
     return tables
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+lazy from scipy.sparse.csgraph import connected_components
 
 from airtail.numerics import Array
 from airtail.observations import Panel
@@ -74,8 +75,6 @@ def _comparable(present: Array, week: int) -> Array:
     have_met = overlap >= max(min(week, overlap.max() / 4), 1)
     if have_met.all():
         return have_met[0]
-    from scipy.sparse.csgraph import connected_components  # slow to import, and seldom needed
-
     count, groups = connected_components(have_met)
     return groups == np.argmax([present[:, groups == group].any(axis=1).sum() for group in range(count)])
 

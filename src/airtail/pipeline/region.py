@@ -36,7 +36,7 @@ class Region:
         max_gap: float = MAX_GAP,
         names: Sequence[str] = (),
         quorum: int | None = None,
-    ) -> "Region":
+    ) -> Region:
         """The places that have readings, or else the `names` and `quorum` of a saved model's region.
 
         `nouns` say what one place is, and what several are.

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -26,7 +25,7 @@ from airtail.pipeline.suspect import no_suspects, suspect_on_days
 from airtail.reader import Source, read, read_stations
 from airtail.reader.weather import with_weather
 
-Data: TypeAlias = Observations | Source
+type Data = Observations | Source
 
 
 @dataclass(frozen=True, eq=False)

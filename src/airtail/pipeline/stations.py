@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TypeVar
 
 import pandas as pd
 
@@ -11,12 +10,10 @@ from airtail.errors import TooLittleData
 from airtail.numerics.parallel import ALONE, Workers
 from airtail.options.shared import RunOptions
 
-Input = TypeVar("Input")
-Output = TypeVar("Output")
 _MOST_REASONS = 3
 
 
-def map_stations(
+def map_stations[Input, Output](
     work: Callable[[str, Input, Workers], Output],
     inputs: Mapping[str, Input],
     options: RunOptions,
@@ -57,7 +54,7 @@ def join_tables(by_station: Mapping[str, Mapping[str, pd.DataFrame]]) -> dict[st
     return joined
 
 
-def _attempt(
+def _attempt[Input, Output](
     work: Callable[[str, Input, Workers], Output], workers: Workers, item: tuple[str, Input]
 ) -> Output | TooLittleData:
     try:

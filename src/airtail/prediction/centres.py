@@ -8,7 +8,7 @@ import numpy as np
 
 from airtail.numerics import Array
 from airtail.prediction.ridge import RunningRidge
-from airtail.prediction.series import Cells, batches
+from airtail.prediction.series import Patch, batches
 from airtail.prediction.signals import Signals
 
 _SHARED_PENALTY, _LOCAL_PENALTY = 12.0, 18.0  # in spells of rows
@@ -30,9 +30,9 @@ class _Design(NamedTuple):
     first_guess: Array
 
     @classmethod
-    def of(cls, signals: Signals, cells: Cells) -> "_Design":
-        design = cls(cells.places, signals.shared(cells), signals.local(cells), signals.first_guess(cells))
-        is_stale = signals.age[cells] > signals.series.pace.lateness
+    def of(cls, signals: Signals, patch: Patch) -> _Design:
+        design = cls(patch.places, signals.shared(patch), signals.local(patch), signals.first_guess(patch))
+        is_stale = signals.age[patch] > signals.series.pace.lateness
         design.shared[is_stale], design.local[is_stale], design.first_guess[is_stale] = 0, 0, np.nan
         return design
 
@@ -46,7 +46,7 @@ class CentreLaw:
 
     def paths(self, signals: Signals, rows: slice) -> Array:
         """The centres of the forecasts issued at these steps: places by issue times by steps ahead."""
-        designs = (_Design.of(signals, cells) for cells in signals.series.cells(rows))
+        designs = (_Design.of(signals, patch) for patch in signals.series.patches(rows))
         return np.concatenate([own.first_guess + self.correction(own, _LOCAL_SHARE) for own in designs])
 
     def correction(self, design: _Design, local_share: float) -> Array:
@@ -65,7 +65,7 @@ class CentreLearner:
             RunningRidge(spells * pace.spell * caution, pace.memory(_HALF_LIFE * caution), stiffening)
             for spells in (_SHARED_PENALTY * places**0.5, *(_LOCAL_PENALTY for _ in batches(places)))
         )
-        first = _Design.of(signals, Cells(slice(1), slice(0, 1)))
+        first = _Design.of(signals, Patch(slice(1), slice(0, 1)))
         self.law = CentreLaw(
             np.zeros((first.shared.shape[-1], pace.reach), np.float32),
             np.zeros((places, first.local.shape[-1], pace.reach), np.float32),
@@ -79,7 +79,7 @@ class CentreLearner:
 
     def _learn(self, known: slice) -> None:
         series = self.signals.series
-        designs = [_Design.of(self.signals, cells) for cells in series.cells(known)]
+        designs = [_Design.of(self.signals, patch) for patch in series.patches(known)]
         corrections = [self.law.correction(own, 1) for own in designs]
         outcomes = series.ahead(self.signals.scaled, known)
         errors = [

@@ -10,7 +10,7 @@ from airtail.prediction.centres import CentreLaw, CentreLearner
 from airtail.prediction.forecasts import Forecasts
 from airtail.prediction.misses import MissLaw, MissLearner
 from airtail.prediction.regional import Regional
-from airtail.prediction.series import Cells
+from airtail.prediction.series import Patch
 from airtail.prediction.settings import Settings
 from airtail.prediction.signals import Signals
 
@@ -62,7 +62,7 @@ def plain(signals: Signals, is_usual: bool) -> Forecasts:
     def paths(rows: slice) -> Array:
         now = signals.scaled[:, rows, None]
         return (
-            signals.climate(Cells(slice(None), rows))
+            signals.climate(Patch(slice(None), rows))
             if is_usual
             else np.repeat(now, signals.series.pace.reach, -1)
         )

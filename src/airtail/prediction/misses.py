@@ -12,7 +12,7 @@ import numpy as np
 from airtail.numerics import Array
 from airtail.prediction.forecasts import Forecasts
 from airtail.prediction.ridge import RunningRidge
-from airtail.prediction.series import AT, Cells, Pace, Target
+from airtail.prediction.series import AT, Pace, Patch, Target
 from airtail.prediction.shapes import BINS, LEVELS, band_shortfall, counts_of, shape_of
 from airtail.prediction.signals import Signals
 
@@ -39,8 +39,8 @@ class MissLaw:
             *(np.tensordot(blend, part, 1) for part in (self.coefficients, self.typical, self.shapes))
         )
         parts = [
-            law.issued(signals, paths[cells.places], cells, pace.targets)
-            for cells in signals.series.cells(rows)
+            law.issued(signals, paths[patch.places], patch, pace.targets)
+            for patch in signals.series.patches(rows)
         ]
         centre, spread = np.concatenate(parts, axis=1)
         fit = np.zeros(centre.shape[1], int)
@@ -50,16 +50,16 @@ class MissLaw:
         self,
         signals: Signals,
         paths: Array,
-        cells: Cells,
+        patch: Patch,
         targets: tuple[Target, ...],
         is_plain: bool = False,
     ) -> tuple[Array, Array]:
-        """The centre and the spread of each target, from these cells' paths."""
-        series, scale = signals.series, signals.settings.scale.at(cells.places)
-        summaries = scale.forward(series.summarised(scale.back(paths), cells.rows))
+        """The centre and the spread of each target, from this patch's paths."""
+        series, scale = signals.series, signals.settings.scale.at(patch.places)
+        summaries = scale.forward(series.summarised(scale.back(paths), patch.rows))
         centre = np.concatenate([paths, summaries], axis=-1)[..., series.pace.positions(targets)]
-        centre[~signals.is_fresh[cells]] = np.nan
-        spread = (_predictors(signals, centre, cells, targets, is_plain) @ self.coefficients)[..., 0]
+        centre[~signals.is_fresh[patch]] = np.nan
+        spread = (_predictors(signals, centre, patch, targets, is_plain) @ self.coefficients)[..., 0]
         return centre, np.maximum(spread.T.reshape(centre.shape), _LEAST_SPREAD * self.typical)
 
 
@@ -80,7 +80,7 @@ class MissLearner:
         self.centre, self.spread = np.empty((2, places, length, targets), np.float32)
         self.fit, self.shapes = np.empty(length, int), list[Array]()
         first = _predictors(
-            signals, self.centre[:1, :0], Cells(slice(1), slice(0, 0)), self.pace.scored, is_plain
+            signals, self.centre[:1, :0], Patch(slice(1), slice(0, 0)), self.pace.scored, is_plain
         )
         coefficients = np.zeros((targets, first.shape[-1], 1), np.float32)
         coefficients[:, 0] = _FIRST_SPREAD
@@ -89,9 +89,9 @@ class MissLearner:
     def advance(self, known: slice, rows: slice, paths: Array) -> None:
         """Learn from the `known` issue times, and then issue these paths at `rows`."""
         self._learn(known)
-        for cells in self.signals.series.cells(rows):
-            self.centre[cells], self.spread[cells] = self.law.issued(
-                self.signals, paths[cells.places], cells, self.pace.scored, self.is_plain
+        for patch in self.signals.series.patches(rows):
+            self.centre[patch], self.spread[patch] = self.law.issued(
+                self.signals, paths[patch.places], patch, self.pace.scored, self.is_plain
             )
         self.fit[rows] = len(self.shapes)
         self.shapes.append(self.law.shapes)
@@ -110,12 +110,12 @@ class MissLearner:
         counts, is_first = np.zeros_like(self.counts), not self.counts.any()
 
         def counted_rows() -> Iterator[tuple[Array, Array]]:
-            for cells in series.cells(known):
-                own, centre = _by_target(errors[cells.places]), self.centre[cells]
-                spread = typical[:, None] if is_first else _by_target(self.spread[cells])
+            for patch in series.patches(known):
+                own, centre = _by_target(errors[patch.places]), self.centre[patch]
+                spread = typical[:, None] if is_first else _by_target(self.spread[patch])
                 counts[:] += counts_of(own / spread, _by_target(centre))
                 weights = np.where(np.isnan(own), 0, np.sqrt(typical[:, None] / spread))[..., None]
-                predictors = _predictors(self.signals, centre, cells, self.pace.scored, self.is_plain)
+                predictors = _predictors(self.signals, centre, patch, self.pace.scored, self.is_plain)
                 predictors *= weights
                 yield predictors, np.fmin(np.abs(own), _WIDEST_ERROR * spread)[..., None] * weights
 
@@ -130,17 +130,17 @@ class MissLearner:
 
 
 def _predictors(
-    signals: Signals, centre: Array, cells: Cells, targets: tuple[Target, ...], is_plain: bool
+    signals: Signals, centre: Array, patch: Patch, targets: tuple[Target, ...], is_plain: bool
 ) -> Array:
     """Of the spread, as targets by rows by predictors."""
     if is_plain:
         return np.ones((len(targets), centre[..., 0].size, 1), np.float32)
-    level, conditions = np.moveaxis(centre, -1, 0).copy(), signals.conditions(cells)
+    level, conditions = np.moveaxis(centre, -1, 0).copy(), signals.conditions(patch)
     level[np.isnan(level)] = 0
     steps = np.array([target.steps for target in targets])[:, None, None]
-    angle = 2 * np.pi * signals.series.phase[steps + np.arange(cells.rows.start, cells.rows.stop)]
+    angle = 2 * np.pi * signals.series.phase[steps + np.arange(patch.rows.start, patch.rows.stop)]
     waves = [wave(k * angle) for k in (1, 2) for wave in (np.sin, np.cos)]
-    columns = [*conditions, level, np.abs(level - signals.believed[cells]), level**2, *waves]
+    columns = [*conditions, level, np.abs(level - signals.believed[patch]), level**2, *waves]
     predictors = np.empty((len(targets), len(columns), *level.shape[1:]), np.float32)
     for position, column in enumerate(columns):
         predictors[:, position] = column

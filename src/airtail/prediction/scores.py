@@ -95,12 +95,12 @@ class Onsets(NamedTuple):
     quiet: Array
 
     @classmethod
-    def of(cls, values: Array, levels: Array, pace: Pace) -> "Onsets":
+    def of(cls, values: Array, levels: Array, pace: Pace) -> Onsets:
         above = values > levels.astype(values.dtype)[:, None]
         is_calm = trailing_sum(above, pace.steps(QUIET_HOURS)) == 0
         return cls(above & lagged(is_calm, 1), is_calm & ~np.isnan(values))
 
-    def at(self, places: Array | slice, rows: slice) -> "Onsets":
+    def at(self, places: Array | slice, rows: slice) -> Onsets:
         return Onsets(self.begins[places, rows], self.quiet[places, rows])
 
     def alarms(self, chances: Array, cutoffs: Array | float, steps: int) -> Array:

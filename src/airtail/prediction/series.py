@@ -17,7 +17,7 @@ _BATCH = 48
 _SCORED_HOURS, _WINDOW_HOURS, _DAYS_AHEAD = (1, 2, 3, 6, 12, 24, 48), (3, 6, 12, 24, 48), 3
 
 
-class Cells(NamedTuple):
+class Patch(NamedTuple):
     """An index into arrays of places by steps."""
 
     places: slice
@@ -145,8 +145,8 @@ class PlaceSeries:
         days = self.clock[: self.values.shape[1]].astype("datetime64[h]").astype(int) / 24
         return annual_waves(days, 1)[:, 0].astype(np.float32)
 
-    def cells(self, rows: slice) -> list[Cells]:
-        return [Cells(places, rows) for places in batches(len(self.values))]
+    def patches(self, rows: slice) -> list[Patch]:
+        return [Patch(places, rows) for places in batches(len(self.values))]
 
     def ahead(self, values: Array, rows: slice) -> Array:
         """For each of these steps, the values that follow it, along a new last axis."""

@@ -8,7 +8,7 @@ from operator import add
 import numpy as np
 
 from airtail.numerics import Array
-from airtail.prediction.series import Cells, PlaceSeries
+from airtail.prediction.series import Patch, PlaceSeries
 from airtail.prediction.settings import USUAL_DAYS, Settings, anomalies_of
 from airtail.prediction.trailing import change, faded, lagged, steps_since, trailing_mean, usual_level
 
@@ -54,7 +54,7 @@ class Signals:
         return np.where(np.logical_or.accumulate(self.is_fresh, 1), steps_since(self.is_fresh), np.inf)
 
     @cached_property
-    def alone(self) -> "Signals":
+    def alone(self) -> Signals:
         """The same with no other place and no covariate to look at."""
         return Signals(self.series, self.settings.alone())
 
@@ -76,40 +76,40 @@ class Signals:
         """Each place's anomaly and its recent changes: places by steps by predictors."""
         return np.stack([*self._own, change(self.anomaly, 6), change(self.anomaly, 12)], axis=-1)
 
-    def climate(self, cells: Cells) -> Array:
+    def climate(self, patch: Patch) -> Array:
         """The usual level at each step ahead of these."""
         pace = self.series.pace
-        return _earlier(self.usual, cells, -np.arange(1, pace.reach + 1) % pace.per_day)
+        return _earlier(self.usual, patch, -np.arange(1, pace.reach + 1) % pace.per_day)
 
-    def first_guess(self, cells: Cells) -> Array:
+    def first_guess(self, patch: Patch) -> Array:
         """The usual level plus today's anomaly, fading. The regressions learn what to add to it."""
         pace = self.series.pace
         fading = np.exp(-np.arange(1, pace.reach + 1, dtype=np.float32) / pace.per_day)
-        return self.climate(cells) + self.anomaly[cells][..., None] * fading
+        return self.climate(patch) + self.anomaly[patch][..., None] * fading
 
-    def shared(self, cells: Cells) -> Array:
+    def shared(self, patch: Patch) -> Array:
         """The predictors whose coefficients all places share: places by steps by predictors."""
-        pace, waves = self.series.pace, self._waves(cells)
-        plain, by_time_of_day = (_stacked(columns, cells) for columns in self._shared_columns)
+        pace, waves = self.series.pace, self._waves(patch)
+        plain, by_time_of_day = (_stacked(columns, patch) for columns in self._shared_columns)
         lags = np.arange(2, pace.spell + 1)
-        parts = [waves, plain, by_time_of_day, _earlier(self.anomaly, cells, lags) - by_time_of_day[..., :1]]
+        parts = [waves, plain, by_time_of_day, _earlier(self.anomaly, patch, lags) - by_time_of_day[..., :1]]
         if not pace.is_daily:
             thirds = np.arange(0, pace.per_day, pace.steps(3))
-            parts.append(_earlier(self.usual, cells, thirds) - self._level[cells][..., None])
+            parts.append(_earlier(self.usual, patch, thirds) - self._level[patch][..., None])
             parts += [by_time_of_day * waves[..., wave, None] for wave in range(1, 5)]
         return np.concatenate(parts, axis=-1)
 
-    def local(self, cells: Cells) -> Array:
+    def local(self, patch: Patch) -> Array:
         """The predictors that have their own coefficients at each place."""
-        parts = [self._waves(cells)[..., :5], self._offered[cells]]
-        parts += [self._offered[places, cells.rows] for places in self.settings.neighbours[cells.places].T]
+        parts = [self._waves(patch)[..., :5], self._offered[patch]]
+        parts += [self._offered[places, patch.rows] for places in self.settings.neighbours[patch.places].T]
         return np.concatenate(
-            [*parts, *(column[cells][..., None] for column in self._local_columns)], axis=-1
+            [*parts, *(column[patch][..., None] for column in self._local_columns)], axis=-1
         )
 
-    def conditions(self, cells: Cells) -> list[Array]:
+    def conditions(self, patch: Patch) -> list[Array]:
         """The predictors of how large the errors will be."""
-        return [column[cells] for column in self._condition_columns]
+        return [column[patch] for column in self._condition_columns]
 
     @cached_property
     def _bounded(self) -> Array:
@@ -243,17 +243,17 @@ class Signals:
             total += weight * is_known[places]
         return np.where(total > 0, sums / np.where(total > 0, total, 1), default)
 
-    def _waves(self, cells: Cells) -> Array:
+    def _waves(self, patch: Patch) -> Array:
         """A constant and three harmonics of the day."""
-        angle = 2 * np.pi * self.series.phase[cells.rows]
+        angle = 2 * np.pi * self.series.phase[patch.rows]
         waves = [np.ones_like(angle), *(wave(k * angle) for k in (1, 2, 3) for wave in (np.sin, np.cos))]
-        return np.broadcast_to(np.transpose(waves), (*self.anomaly[cells].shape, len(waves)))
+        return np.broadcast_to(np.transpose(waves), (*self.anomaly[patch].shape, len(waves)))
 
 
-def _earlier(values: Array, cells: Cells, lags: Array) -> Array:
-    steps = np.arange(cells.rows.start, cells.rows.stop)
-    return values[cells.places].take(np.maximum(steps[:, None] - lags, 0), axis=1)
+def _earlier(values: Array, patch: Patch, lags: Array) -> Array:
+    steps = np.arange(patch.rows.start, patch.rows.stop)
+    return values[patch.places].take(np.maximum(steps[:, None] - lags, 0), axis=1)
 
 
-def _stacked(columns: list[Array], cells: Cells) -> Array:
-    return np.stack([column[cells] for column in columns], axis=-1)
+def _stacked(columns: list[Array], patch: Patch) -> Array:
+    return np.stack([column[patch] for column in columns], axis=-1)

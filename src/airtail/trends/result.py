@@ -1,8 +1,7 @@
 """What the trends analysis returns."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from airtail.core.briefing import Briefing
 from airtail.core.drawing import draw
@@ -11,9 +10,6 @@ from airtail.errors import TooLittleData, among
 from airtail.trends.present import plots
 from airtail.trends.present.findings import briefing
 from airtail.trends.tables import TrendTables
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 class TrendResult(TrendTables, Result):
@@ -37,40 +33,38 @@ class TrendResult(TrendTables, Result):
     def summary(self) -> pd.DataFrame:
         return self.stations
 
-    def plot_level(self, station: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_level(self, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """Monthly means as observed and in average weather, with the level and its steps."""
         return draw(plots.level(self, self.rows("days", station), self.rows("changes", station)), ax)
 
     def plot_years(
-        self, measure: str = "mean", station: str | None = None, *, ax: "Axes | None" = None
-    ) -> "Axes":
+        self, measure: str = "mean", station: str | None = None, *, ax: Axes | None = None
+    ) -> Axes:
         """One of the measures in `years`, in each whole year."""
         years = self._having("years", "measure", measure, station)
         return draw(plots.years(self, years, measure), ax)
 
-    def plot_wind(self, station: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_wind(self, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """The chance of an exceedance by wind direction and speed. The polar plot is set inside the axes."""
         if (wind := self.rows("wind", station)).empty:
             raise TooLittleData("The wind's speed and direction are not known there. Give them as `weather`.")
         return draw(plots.wind(self, wind), ax)
 
-    def plot_weather(self, variable: str, station: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_weather(self, variable: str, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """The chance of an exceedance against one variable, such as "humidity"."""
         return draw(
             plots.weather(self, self._having("by_weather", "variable", variable, station), variable), ax
         )
 
-    def plot_timing(
-        self, kind: str = "month", station: str | None = None, *, ax: "Axes | None" = None
-    ) -> "Axes":
+    def plot_timing(self, kind: str = "month", station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """The chance of an exceedance by "month", "weekday" or "hour"."""
         return draw(plots.timing(self, self._having("timing", "kind", kind, station), kind), ax)
 
-    def plot_held_out(self, station: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_held_out(self, station: str | None = None, *, ax: Axes | None = None) -> Axes:
         """Daily means against their held-out predictions."""
         return draw(plots.held_out(self, self.rows("days", station)), ax)
 
-    def plot_stations(self, *, ax: "Axes | None" = None) -> "Axes":
+    def plot_stations(self, *, ax: Axes | None = None) -> Axes:
         """The trends of the mean and the extremes, at the stations most often above the threshold."""
         if self.trends.empty:
             raise TooLittleData("No record is long enough for a trend.")

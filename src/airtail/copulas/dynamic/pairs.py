@@ -20,7 +20,7 @@ def uniforms(u: ArrayLike, v: ArrayLike) -> tuple[Array, Array, Array]:
     """Checked probabilities, kept off 0 and 1, and which pairs are complete."""
     try:
         both = np.array([np.asarray(u, dtype=float), np.asarray(v, dtype=float)])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         both = np.empty(0)
     if both.ndim != 2:
         raise AirtailError("u and v must be two equally long columns of numbers, with NaN for a missing one.")

@@ -1,9 +1,10 @@
 """Plots of a pair's dependence, as observed and as modelled."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy import special
+lazy from matplotlib.axes import Axes
 
 from airtail.copulas import kendall_tau, rank
 from airtail.core.colours import VIRIDIS, Shades
@@ -15,9 +16,6 @@ from airtail.episodes.parts import PAIRS
 from airtail.episodes.present.plots import NAMES
 from airtail.episodes.record import EpisodeRecord
 from airtail.numerics import Array
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _LEVELS = (0.01, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5)
 _INKS = Shades(VIRIDIS[::-1], -0.15, _LEVELS[-1]).of(_LEVELS)
@@ -59,7 +57,7 @@ def rank_density(model: EpisodeModel, pair: str) -> Plot:
     return Plot([cells], *_rank_axes(pair), copula_name(copula.family, copula.rotation), bar=shades)
 
 
-def surface(model: EpisodeModel, pair: str, ax: Any) -> "Axes":
+def surface(model: EpisodeModel, pair: str, ax: Any) -> Axes:
     """`rank_density` on 3D axes."""
     copula, (across, up) = model.pairs[pair].estimate, _rank_axes(pair)
     # The mesh follows the diagonal, where a square one would turn a sharp ridge into teeth.

@@ -54,7 +54,7 @@ def series(record: EpisodeRecord) -> Plot:
             )
         sizes = zip(episodes.start, episodes.duration, episodes.intensity, strict=True)
         names = [f"{dated(day)}: {rounded(hours)} h, peak {rounded(top)}" for day, hours, top in sizes]
-        stretches = list(map(Stretch, start, end, names))
+        stretches = list(map(Stretch, start, end, names, strict=True))
     unit = definition.unit_of("intensity")
     up = Axis(definition.pollutant + only_if(bool(unit), f" ({unit})"))
     return Plot(marks, Axis(scale="time"), up, record.station, height=2.3, episodes=stretches)

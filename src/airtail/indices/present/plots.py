@@ -35,7 +35,7 @@ def calendar(days: pd.Series, standard: Standard) -> Plot:
     years = np.unique(dates.astype("M8[Y]"))[-MOST_YEARS:]
     cells, edges = np.full((8 * len(years) - 1, 54), np.nan), []
     for block, year in enumerate(years):
-        every, top = np.arange(year, year + 1, dtype="M8[D]"), 8 * block
+        every, top = np.arange(year, year + np.timedelta64(1, "Y"), dtype="M8[D]"), 8 * block
         week, weekday = np.divmod(np.arange(len(every)) + every[0].item().weekday(), 7)
         cells[top + weekday, week] = -1
         day = (dates[own := dates.astype("M8[Y]") == year] - every[0]).astype(int)

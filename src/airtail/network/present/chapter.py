@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+lazy import networkx
+
 from airtail.core.chapter import (
     Chapter,
     Figure,
@@ -28,8 +30,6 @@ _MATRICES = (
 
 
 def chapter(result: NetworkResult) -> Chapter:
-    import networkx
-
     files = {
         "network.graphml": "\n".join(
             networkx.generate_graphml(result.to_graph(), named_key_ids=True, prettyprint=False)

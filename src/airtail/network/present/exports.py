@@ -1,17 +1,13 @@
 """The network for other programs: a graph, and map features."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
-
-if TYPE_CHECKING:
-    import networkx
+lazy import networkx
 
 
-def graph(centres: pd.DataFrame, links: pd.DataFrame) -> "networkx.MultiGraph":
+def graph(centres: pd.DataFrame, links: pd.DataFrame) -> networkx.MultiGraph:
     """Edges have no direction: `lag` is positive where the edge's `city_a` goes first."""
-    import networkx
-
     network = networkx.MultiGraph()
     network.add_nodes_from(zip(centres.index, _known(centres), strict=True))
     network.add_edges_from(

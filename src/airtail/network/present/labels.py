@@ -30,7 +30,7 @@ class Atlas:
     point: Array
 
     @classmethod
-    def of(cls, centres: pd.DataFrame, order: pd.Index) -> "Atlas":
+    def of(cls, centres: pd.DataFrame, order: pd.Index) -> Atlas:
         """The cities at their coordinates, or round a circle in this order if none has any."""
         places = centres[["lon", "lat"]].dropna()
         width, height = (

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from contourpy import contour_generator
+lazy from scipy.spatial import KDTree
 
 from airtail.core.colours import BLACK, BLUE, COLOURS, GREEN, HEAT, PURPLE, RED_TO_BLUE, WHITE, Shades
 from airtail.core.plot import MARKERS, Area, Axis, Dash, Labels, Mark, Plot, Points, boxes, nothing, segments
@@ -30,8 +32,6 @@ _CELLS, _NEIGHBOURS, _BANDS = 50, 8, 12
 
 
 def threshold_maps(result: NetworkTables, months: Sequence[str] = ()) -> Plot:
-    from contourpy import contour_generator
-
     known = result.thresholds.month.unique().tolist()
     months = [months] if isinstance(months, str) else list(months or known[-12:])
     for month in set(months) - set(known):
@@ -98,8 +98,6 @@ def threshold_maps(result: NetworkTables, months: Sequence[str] = ()) -> Plot:
 
 def _surface(at: Array, values: Array, east: Array, north: Array, size: float) -> Array:
     """Inverse-distance means of the nearest stations, and NaN where none is near. `size` is the network's."""
-    from scipy.spatial import KDTree
-
     spacing = size / np.sqrt(len(at))
     apart, nearest = KDTree(at).query(np.dstack([east, north]), range(1, min(_NEIGHBOURS, len(at)) + 1))
     means = np.average(values[nearest], axis=2, weights=(apart**2 + (spacing / 4) ** 2) ** -1.5)

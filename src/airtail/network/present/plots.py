@@ -86,7 +86,7 @@ class Lattice:
     b: np.ndarray
 
     @classmethod
-    def of(cls, result: NetworkTables) -> "Lattice":
+    def of(cls, result: NetworkTables) -> Lattice:
         cities = result.stations.city[result.stations.index.isin(result.thresholds.station)]
         cities = cities.iloc[np.argsort(result.region_of.index.get_indexer(cities), kind="stable")]
         period = _positions(result.pairs.period, pd.Index(result.periods))

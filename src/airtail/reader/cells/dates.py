@@ -104,7 +104,7 @@ def _day(words: list[str], order: str) -> float:
     try:
         number = int(year) + {2: 2000 if int(year) < 69 else 1900, 4: 0}[len(year)]
         calendar_date = date(number, _MONTHS.get(month) or int(month), int(day))
-    except (ValueError, KeyError, OverflowError):
+    except ValueError, KeyError, OverflowError:
         return np.nan
     return (
         calendar_date.toordinal() - EPOCH_ORDINAL if FIRST_YEAR <= calendar_date.year <= LAST_YEAR else np.nan

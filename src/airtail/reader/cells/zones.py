@@ -34,7 +34,7 @@ def zone_named(name: str) -> tzinfo:
         return fixed_zone(offset)
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise unknown("time zone", name, sorted(available_timezones())) from None
 
 

@@ -6,7 +6,6 @@ import glob
 import gzip
 import json
 import lzma
-import warnings
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
@@ -16,6 +15,8 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 import pyarrow as pa
+lazy from pyarrow import parquet
+lazy from python_calamine import CalamineError, CalamineWorkbook
 
 from airtail.core.manifest import without_output
 from airtail.errors import AirtailError, unknown
@@ -97,8 +98,6 @@ def _grids(
     elif suffix in _WORKBOOKS:
         yield from _sheets(name, stem, stream, options.sheet, find_header)
     elif suffix in _PARQUET:
-        from pyarrow import parquet
-
         yield frame_grid(parquet.ParquetFile(stream).read(), name, stem)
     else:
         yield delimited_grid(
@@ -124,22 +123,17 @@ def _text(name: str, stream: IO[bytes], encoding: str | None) -> bytes:
 def _sheets(
     name: str, stem: str, stream: IO[bytes], sheet: str | None, find_header: HeaderFinder
 ) -> Iterator[CellGrid]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     size = check_workbook(name, stream)
     try:
         book = CalamineWorkbook.from_filelike(stream)
         if sheet is not None and sheet not in book.sheet_names:
             raise unknown("sheet", sheet, book.sheet_names)
         titles = book.sheet_names if sheet is None else [sheet]
-        # Newer calamine warns unless given `load_merged_cells`, which older releases refuse.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
-            sheets = {}
-            for title in titles:
-                content = book.get_sheet_by_name(title)
-                check_extent(name, content.total_height + 1, content.total_width + 1, size)
-                sheets[title] = content.to_python(skip_empty_area=False)
+        sheets = {}
+        for title in titles:
+            content = book.get_sheet_by_name(title, load_merged_cells=False)
+            check_extent(name, content.total_height + 1, content.total_width + 1, size)
+            sheets[title] = content.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise AirtailError(f"Cannot read {name} as a workbook: {error}.") from None
     tables = {title: [[cell_text(cell) for cell in row] for row in rows] for title, rows in sheets.items()}

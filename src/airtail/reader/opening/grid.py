@@ -82,7 +82,7 @@ class CellGrid:
     def row(self, row: int) -> Row:
         return [_as_text(column[row : row + 1])[0].as_py() for column in self.columns]
 
-    def rows(self, start: int, stop: int) -> "CellGrid":
+    def rows(self, start: int, stop: int) -> CellGrid:
         columns = [column[start:stop] for column in self.columns]
         return replace(self, columns=columns, first_row=self.first_row + start)
 

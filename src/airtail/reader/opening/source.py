@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from airtail.errors import AirtailError
 from airtail.options.reading import ReadOptions
@@ -13,9 +13,9 @@ from airtail.reader.opening.containers import file_grids, list_files
 from airtail.reader.opening.frames import frame_grid
 from airtail.reader.opening.grid import CellGrid, HeaderFinder
 
-FilePath: TypeAlias = str | PathLike[str]
+type FilePath = str | PathLike[str]
 #: A file, folder or pattern, or a table, or several of either kind.
-Source: TypeAlias = FilePath | ArrowStream | Iterable[FilePath | ArrowStream]
+type Source = FilePath | ArrowStream | Iterable[FilePath | ArrowStream]
 
 
 def open_source(

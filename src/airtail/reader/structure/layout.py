@@ -95,7 +95,7 @@ class Layout:
         names = self.columns.get(role)
         return (names,) if isinstance(names, str) else names
 
-    def with_options(self, options: ReadOptions, header: Sequence[str] = ()) -> "Layout":
+    def with_options(self, options: ReadOptions, header: Sequence[str] = ()) -> Layout:
         """This layout, with the user's options laid over it. A value column may be given as "P1=PM10"."""
         roles: tuple[Role, ...] = ("time", "station", "instrument", "pollutant", "value", "unit", "flag")
         given = {role: names for role in roles if (names := getattr(options, f"{role}_column"))}
