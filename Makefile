@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test docs wheel benchmark
+.PHONY: demo lint test docs wheel benchmark
 
 demo: .venv/installed
 	$(BIN)/airtail demo --out airtail-demo
@@ -9,11 +9,13 @@ demo: .venv/installed
 docs: .venv/installed-for-tests
 	$(BIN)/sphinx-build -q --fail-on-warning --fresh-env docs build/docs
 
-test: .venv/installed-for-tests docs
+lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -q -n 2
+
+test: lint docs
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 wheel: | $(BIN)/uv
 	.ci/wheel
@@ -30,5 +32,5 @@ $(BIN)/uv:
 	touch $@
 
 .venv/installed-for-tests: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -e '.[dask]' --group test
+	$(BIN)/uv pip install -q --python $(BIN)/python -e '.[dask]' --group test
 	touch $@

@@ -6,8 +6,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
+from airtail.cli import main
+from airtail.tuning import ONE_BLAS_THREAD
+
+os.environ |= ONE_BLAS_THREAD  # the tests have the cores
 os.environ.setdefault("MPLBACKEND", "Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -29,9 +34,9 @@ def shared(unavailable):
 
 
 @pytest.fixture
-def cli(capsys):
+def cli(capsys, monkeypatch):
     """Run the command line in this process; returns the exit status and all that it printed."""
-    from airtail.cli import main
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # starting workers only adds time; the demo runs with them
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:
@@ -43,14 +48,17 @@ def cli(capsys):
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    """What `airtail demo` leaves: its `folder`, and all that it `said`."""
-    from airtail.cli import main
-
-    folder = tmp_path_factory.mktemp("demo")
-    with redirect_stdout(StringIO()) as said, pytest.raises(SystemExit) as stop:
-        main(["demo", "--out", str(folder)])
-    assert not stop.value.code
-    return SimpleNamespace(folder=folder, said=said.getvalue())
+    """What `airtail demo` leaves: its `folder`, and all that it `said`. Parallel tests share one run."""
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+    folder, transcript = root / "demo", root / "demo.txt"
+    with FileLock(root / "demo.lock"):
+        if not transcript.exists():
+            with redirect_stdout(StringIO()) as said, pytest.raises(SystemExit) as stop:
+                main(["demo", "--out", str(folder)])
+            assert not stop.value.code
+            transcript.write_text(said.getvalue())
+    return SimpleNamespace(folder=folder, said=transcript.read_text())
 
 
 @pytest.fixture

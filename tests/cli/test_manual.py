@@ -93,8 +93,7 @@ def test_the_python_examples_run(program, among_demo_files):
 
 
 @pytest.mark.parametrize("commands", distinct(command_chains))
-def test_the_commands_run(commands, among_demo_files, cli, monkeypatch):
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # the tests have the cores; starting workers only adds time
+def test_the_commands_run(commands, among_demo_files, cli):
     for command in commands:
         arguments = shlex.split(command)
         if arguments[1] in NEW_DAYS:
