@@ -361,7 +361,7 @@ def test_plots_draw_what_the_tables_hold(result):
     np.testing.assert_array_equal(
         ax.lines[0].get_ydata(), result.paths.query("pair == 'PM10-O3'").correlation
     )
-    assert all(len(render(figure).views) == 1 + len(figure.others) for figure in chapter(result).figures)
+    assert all(len(render([figure])[0].views) == 1 + len(figure.others) for figure in chapter(result).figures)
     with pytest.raises(AirtailError, match="Did you mean 'PM10-O3'"):
         result.plot_forecast("PM10-03", ax=ax)
 

@@ -122,7 +122,7 @@ def test_a_clean_week_is_a_result_and_a_dead_instrument_is_told_from_it(analyse,
     clean, dead = analyse(week), analyse({"A": week, "B": week[:30]})
     assert "A had no episode" in said(clean) and "instrument" not in said(clean)
     assert "B has readings for only 18% of the time" in said(dead)
-    assert all(render(figure).views for figure in chapter(clean).figures)
+    assert all(render([figure])[0].views for figure in chapter(clean).figures)
 
 
 def test_a_clean_week_ends_with_status_0(cli, air, long_table, tmp_path):

@@ -30,7 +30,7 @@ def said(result):
 
 def drawn(result):
     """The names of the report's figures, all of which must draw."""
-    return {figure.name for figure in chapter(result).figures if render(figure).views}
+    return {figure.name for figure in chapter(result).figures if render([figure])[0].views}
 
 
 def test_the_default_tables(result):

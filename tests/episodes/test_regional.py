@@ -62,7 +62,7 @@ def test_an_outage_is_not_observed_time(frame):
 def test_no_regional_episode_is_a_result(frame):
     result = analysed(frame, threshold=85)
     assert "The highest level that 2 stations reached at once was 80" in result.findings[0]
-    assert all(render(figure).views for figure in chapter(result).figures)
+    assert all(render([figure])[0].views for figure in chapter(result).figures)
 
 
 def test_the_figure_has_the_places_in_the_order_of_joining(frame):

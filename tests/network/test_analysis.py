@@ -256,7 +256,7 @@ def test_exports_read_back(result):
 def test_every_figure_draws(result):
     figures = chapter(result).figures
     assert len(figures) == 11
-    assert all(render(figure).svg.count(b"<text") > 3 for figure in figures)
+    assert all(render([figure])[0].svg.count(b"<text") > 3 for figure in figures)
 
 
 @pytest.mark.parametrize("city", [None, "One city"])

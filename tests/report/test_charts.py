@@ -1,6 +1,7 @@
 import gzip
 import json
 from base64 import b64decode
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,6 +13,7 @@ from airtail.core.chapter import Figure
 from airtail.core.colours import VIRIDIS, Shades
 from airtail.core.drawing import draw
 from airtail.core.plot import Axis, Cells, Line, Plot, band, clock, rule
+from airtail.numerics.parallel import Workers
 from airtail.report.charts import chart
 from airtail.report.figures import render
 
@@ -45,10 +47,25 @@ def test_a_band_breaks_at_a_gap_and_a_rule_spans_the_plot():
 def test_a_huge_grid_goes_to_the_page_as_means():
     values = np.random.default_rng(2).random((600, 800))
     panel = partial(Plot, [Cells((0, 1), (0, 1), values, Shades(VIRIDIS, 0, 1))])
-    (view,) = render(Figure("grid", "", [panel])).views
+    (view,) = render([Figure("grid", "", [panel])])[0].views
     (trace,) = json.loads(gzip.decompress(b64decode(view)))["charts"][0]["data"]
     means = values.reshape(300, 2, 400, 2).mean((1, 3))
     np.testing.assert_allclose(unpacked(trace["z"]).reshape(300, 400), means, atol=0.0051)
+
+
+def numbered(number):
+    return Plot([Line(range(50), np.random.default_rng(number).random(50))])
+
+
+@pytest.mark.parametrize("megabytes", [8, 0.1])
+def test_many_views_keep_their_order_and_their_limit_on_any_cores(megabytes):
+    first, *others = (Figure("noise", f"View {n}", [partial(numbered, n)]) for n in range(300))
+    figures = [first, replace(first, others=others)]
+    (lone, many), shared = (render(figures, [8, megabytes], Workers(jobs)) for jobs in (1, 2))
+    assert [lone, many] == shared and len(lone.views) == 1
+    captions = [json.loads(gzip.decompress(b64decode(view)))["caption"] for view in many.views]
+    assert captions == [f"View {n}" for n in range(len(captions))]
+    assert len(captions) == 300 if megabytes == 8 else 99_000 < sum(map(len, many.views)) <= 100_000
 
 
 def test_views_stop_at_the_size_limit_and_those_beyond_are_not_made():
@@ -59,7 +76,7 @@ def test_views_stop_at_the_size_limit_and_those_beyond_are_not_made():
         return Plot([Line(range(2000), np.random.default_rng(seed).random(2000))])
 
     others = [Figure("noise", f"View {seed}", [partial(noise, seed)]) for seed in range(1, 50)]
-    views = render(Figure("noise", "View 0", [partial(noise, 0)], others=others), megabytes=0.03).views
+    views = render([Figure("noise", "View 0", [partial(noise, 0)], others=others)], [0.03])[0].views
     assert 20_000 < sum(map(len, views)) <= 30_000
     assert len(made) == len(views) + 1
     assert json.loads(gzip.decompress(b64decode(views[-1])))["caption"] == f"View {len(views) - 1}"

@@ -1,16 +1,14 @@
 """Write chapters as one report: the page, results.json, the tables and the figures."""
 
-from collections.abc import Mapping
 from functools import partial
 from operator import call
 from pathlib import Path
 from typing import Any
 
 from airtail.core import stored
-from airtail.core.chapter import Figure
 from airtail.numerics.parallel import ALONE, Workers
 from airtail.report import provenance, tables
-from airtail.report.figures import ANALYST_MEGABYTES, READER_MEGABYTES, Rendering, render
+from airtail.report.figures import ANALYST_MEGABYTES, READER_MEGABYTES, render
 from airtail.report.folder import drafted
 from airtail.report.html import arranged, page
 from airtail.report.parts import Report
@@ -42,17 +40,13 @@ def _write_tables(report: Report, draft: Path) -> None:
 def _write_page(report: Report, sources: list[Path], draft: Path, workers: Workers) -> None:
     """The page, its figures, and the other files that are not tables."""
     origins = {"versions": provenance.versions(), "inputs": provenance.inputs(sources)}
-    figures = {
-        f"{report.folder_of(part)}figures/{figure.name}": (
-            figure,
-            READER_MEGABYTES if place < layout.reader_figures else ANALYST_MEGABYTES,
-        )
-        for part in report.parts
-        for layout in [arranged(part.chapter)]
-        for place, figure in enumerate(layout.figures)
-    }
-    renderings = workers.map(partial(_render, figures), list(figures), "Drawing figures")
-    pictures = dict(zip(figures, renderings, strict=True))
+    figures, megabytes = {}, []
+    for part in report.parts:
+        layout = arranged(part.chapter)
+        for place, figure in enumerate(layout.figures):
+            figures[f"{report.folder_of(part)}figures/{figure.name}"] = figure
+            megabytes.append(READER_MEGABYTES if place < layout.reader_figures else ANALYST_MEGABYTES)
+    pictures = dict(zip(figures, render(figures.values(), megabytes, workers), strict=True))
     texts = {
         "report.html": page(report, origins, pictures),
         "results.json": stored.dumps("results", _results(report) | origins),
@@ -68,10 +62,6 @@ def _write_page(report: Report, sources: list[Path], draft: Path, workers: Worke
         contents |= {f"{name}.png": drawn.png, f"{name}.svg": drawn.svg}
     for name, data in contents.items():
         _place(draft, name).write_bytes(data)
-
-
-def _render(figures: Mapping[str, tuple[Figure, float]], name: str) -> Rendering:
-    return render(*figures[name])
 
 
 def _place(folder: Path, name: str) -> Path:
