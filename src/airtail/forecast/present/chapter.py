@@ -1,7 +1,7 @@
 """The chapter on a forecast."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import fields
 from functools import partial
 
 from airtail.core import stored
@@ -21,6 +21,7 @@ from airtail.forecast.present.findings import level
 from airtail.forecast.present.methods import methods
 from airtail.forecast.present.plots import MOST_ROWS
 from airtail.forecast.result import ForecastResult
+from airtail.forecast.tables import ForecastTables
 
 _FANS = 4
 
@@ -49,9 +50,9 @@ def chapter(result: ForecastResult) -> Chapter:
     )
 
 
-def _figures(result: ForecastResult) -> Iterator[Figure]:
-    # Figures may be drawn in other processes, to which the past forecasts would be slow to send.
-    result = replace(result, make_backtest=None)
+def _figures(whole: ForecastResult) -> Iterator[Figure]:
+    # Figures may be drawn in other processes, where the model and past forecasts would be slow to send.
+    result = ForecastTables(**{own.name: getattr(whole, own.name) for own in fields(ForecastTables)})
     places, threshold = result.most_at_risk, level(result, result.threshold)
     fan = f"the forecast: its median, and its deciles from 10% to 90%. The dashed line is {threshold}."
     if places:
