@@ -27,10 +27,11 @@ $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -q uv
 
+# Where Python may not write bytecode, an uncompiled import takes three times as long, at every start.
 .venv/installed: pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -e .
 	touch $@
 
 .venv/installed-for-tests: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install -q --python $(BIN)/python -e '.[dask]' --group test
+	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python -e '.[dask]' --group test
 	touch $@
