@@ -16,7 +16,7 @@ from airtail.numerics.logs import log1mexp
 from airtail.numerics.quadrature import integrate
 
 ROTATIONS = (0, 90, 180, 270)
-_BLOCK = 16_384  # points at a time, so that a formula's temporaries stay in the cache
+_BLOCK = 32_768  # points at a time, so that a formula's temporaries stay in the cache
 _CANCELLED = 1e-8  # a probability this small has lost half its digits if it came from a subtraction
 
 

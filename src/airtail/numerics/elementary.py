@@ -103,7 +103,7 @@ def _exponent_and_rest(x: Any) -> Any:
     rounded = x * _LOG2_E + _ROUNDER
     k = rounded - _ROUNDER
     r = (x - k * _LN2_HIGH) - k * _LN2_LOW
-    return _bits(rounded), r + r * r * _polynomial(_EXP_SERIES, r)
+    return _bits(rounded), r + r * r * polynomial(_EXP_SERIES, r)
 
 
 @register_jitable(**_INLINE)
@@ -111,7 +111,7 @@ def _log_of_parts(exponent: Any, bias: Any, f: Any) -> Any:
     """log(2^(exponent - bias) (1 + f)), through log(1 + f) = 2 atanh(s)."""
     k = _float(exponent | _TWO_TO_52) - (2.0**52 + bias)
     s = f / (2 + f)
-    return k * _LN2_HIGH + (f + (k * _LN2_LOW - s * (f - s * s * _polynomial(_ATANH_SERIES, s * s))))
+    return k * _LN2_HIGH + (f + (k * _LN2_LOW - s * (f - s * s * polynomial(_ATANH_SERIES, s * s))))
 
 
 @register_jitable(**_INLINE)
@@ -121,7 +121,7 @@ def _where_defined(x: Any, logarithm: Any) -> Any:
 
 
 @register_jitable(**_INLINE)
-def _polynomial(pairs: Any, x: Any) -> Any:
+def polynomial(pairs: Any, x: Any) -> Any:
     """Two powers at a time, from the highest, so that fewer operations wait on each other."""
     total = pairs[0][0] * x + pairs[0][1]
     for odd, even in pairs[1:]:

@@ -5,6 +5,7 @@ from numpy.polynomial import chebyshev
 
 from airtail.numerics import Array
 from airtail.numerics.compiled import compiled
+from airtail.numerics.elementary import polynomial
 
 TERMS = 8  # of each polynomial, which then fills one line of the cache
 
@@ -48,12 +49,16 @@ class PiecewisePolynomial:
 @compiled
 def _evaluate(table: Array, x: Array, per_unit: float, first: Array, values: Array) -> None:
     last = len(table) - 1.0
-    for i in range(x.size):
+    rows = np.empty(x.size, np.uint32)
+    for i in range(x.size):  # a loop of its own, which vectorises
         scaled = x[i] * per_unit
         whole = np.floor(scaled)
-        within, piece = scaled - whole, whole + first[i if first.size > 1 else 0]
-        row = table[np.uint32(min(piece, last) if piece > 0 else 0.0)]  # a missing x reads any piece
-        value = row[0]
-        for power in range(1, TERMS):
-            value = value * within + row[power]
-        values[i] = value
+        values[i], piece = scaled - whole, whole + first[i if first.size > 1 else 0]
+        rows[i] = np.int32(min(piece, last) if piece > 0 else 0.0)  # a missing x reads any piece
+    for i in range(x.size):
+        row = rows[i]
+        pairs = (
+            (table[row, 0], table[row, 1]), (table[row, 2], table[row, 3]),
+            (table[row, 4], table[row, 5]), (table[row, 6], table[row, 7]),
+        )  # fmt: skip
+        values[i] = polynomial(pairs, values[i])
