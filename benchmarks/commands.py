@@ -58,6 +58,7 @@ def rows(seed):
             if "8 stations" not in name:
                 yield compiling(name, [*command, "--jobs", 1], Path(folder, "cache"))
         for name, command in [
+            ("episodes on 8 stations", [*episodes, *beijing]),
             ("dynamics on 8 stations", [*dynamics, *beijing]),
             ("episodes --reselect on 2 stations", [*episodes, "--reselect", *beijing[2:4]]),
             ("episodes --reselect on 3 stations", [*episodes, "--reselect", *beijing[2:5]]),
