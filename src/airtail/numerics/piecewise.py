@@ -7,7 +7,7 @@ from airtail.numerics import Array
 from airtail.numerics.compiled import compiled
 from airtail.numerics.elementary import polynomial
 
-TERMS = 8  # of each polynomial, which then fills one line of the cache
+TERMS = 8  # of each polynomial, which then fills one line of the cache; `_evaluate` spells them out
 
 
 class PiecewisePolynomial:
